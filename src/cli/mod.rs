@@ -1,0 +1,69 @@
+//! The command line: the only code that prints or decides an exit code.
+
+mod minimize;
+mod output;
+mod search;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+
+/// Which tests must run, on which products?
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Example:
+  suitecut minimize .coverage --costs junit.xml -o keep.txt
+
+Exit codes: 0 done, 1 the check failed, 2 bad call or input, 3 no verdict within the limits."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Use this many threads; the result does not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Minimize(minimize::Arguments),
+    Verify(verify::Arguments),
+}
+
+/// How a command ended, if its input was sound.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    CheckFailed = 1,
+}
+
+const BAD_INPUT: u8 = 2;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            output::tell("error", &error.to_string());
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<Exit> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.threads.map_or(0, usize::from))
+        .use_current_thread()
+        .build_global()
+        .map_err(|error| Error::new(error.to_string()).with_remedy("lower --threads"))?;
+    match arguments.command {
+        Command::Minimize(arguments) => minimize::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+    }
+}

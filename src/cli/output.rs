@@ -1,0 +1,112 @@
+//! Standard output, notes on standard error, and files that appear whole or not at all.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+use crate::report::{Report, printable};
+
+/// Writes to standard error. There is nowhere to report a failure of that.
+pub fn tell(label: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
+}
+
+pub fn tell_notes(notes: &[String]) {
+    notes.iter().for_each(|note| tell("note", note));
+}
+
+/// Writes to standard output. A reader that has seen enough and left is no error.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match buffered(io::stdout().lock(), write) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+pub fn print_report(report: &dyn Report, json: bool) -> Result<()> {
+    print(|out| if json { report.write_json(out) } else { report.write_text(out) })
+}
+
+fn buffered(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+/// A file to be written once there is a result.
+pub struct OutputFile {
+    path: PathBuf,
+}
+
+impl OutputFile {
+    /// Checks now that `path` can be written and is none of the `inputs`, so that no search is wasted.
+    pub fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
+        let file = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
+        let refusal = if path.is_dir() {
+            Some(Error::new("this is a folder").with_remedy("name a file to write"))
+        } else if inputs.into_iter().any(|input| {
+            input.canonicalize().is_ok_and(|input| input == file.path && input.is_file())
+        }) {
+            Some(
+                Error::new("writing here would overwrite an input")
+                    .with_remedy("choose another name"),
+            )
+        } else if file.is_stream() {
+            None
+        } else {
+            file.temporary().err().map(Error::from)
+        };
+        refusal.map_or(Ok(file), |error| Err(error.in_file(path)))
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// Whether it is `-`, a pipe or a device, which cannot be replaced.
+    fn is_stream(&self) -> bool {
+        self.path == Path::new("-") || (self.path.exists() && !self.path.is_file())
+    }
+
+    /// Whether it takes the place of the report.
+    pub fn is_standard_output(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    fn temporary(&self) -> io::Result<NamedTempFile> {
+        let folder = self
+            .path
+            .parent()
+            .filter(|parent| !parent.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        tempfile::Builder::new()
+            .prefix(".suitecut")
+            .make_in(folder, |path| std::fs::File::create_new(path))
+    }
+
+    /// Writes beside the file, and then renames, so that a failure leaves any earlier file whole.
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if self.is_standard_output() {
+            return print(write);
+        }
+        let attempt = || {
+            if self.is_stream() {
+                return buffered(std::fs::File::options().write(true).open(&self.path)?, write);
+            }
+            let temporary = self.temporary()?;
+            buffered(temporary.as_file(), write)?;
+            if let Ok(earlier) = self.path.metadata() {
+                temporary.as_file().set_permissions(earlier.permissions())?;
+            }
+            temporary.as_file().sync_data()?;
+            temporary.persist(&self.path).map(drop).map_err(|failure| failure.error)
+        };
+        attempt().map_err(|error| Error::from(error).in_file(&self.path))
+    }
+}

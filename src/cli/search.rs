@@ -1,0 +1,91 @@
+//! What every search shares: its options, Ctrl-C, and a progress line on a terminal.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::Limits;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchOptions {
+    /// Stop searching after this long, with the best result so far; `inf` for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
+    time_limit: Duration,
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds >= 0.0 => {
+            Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+        }
+        _ => Err("expected seconds, such as 30 or 0.5"),
+    }
+}
+
+impl SearchOptions {
+    /// Starts the clock. From now on Ctrl-C ends the search, and a second one ends the process.
+    pub fn start(&self) -> Limits {
+        const INTERRUPTED: i32 = 130;
+
+        let stop = Arc::new(AtomicBool::new(false));
+        let flag = stop.clone();
+        // Without a handler Ctrl-C ends the process, which is the next best thing.
+        let _ = ctrlc::set_handler(move || {
+            if flag.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED);
+            }
+        });
+        Limits::default().with_time(self.time_limit).with_seed(self.seed).with_stop(stop)
+    }
+}
+
+/// A line on standard error that says what is going on. It is cleared when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(message: &'static str) -> Self {
+        if !std::io::stderr().is_terminal() {
+            return Self(ProgressBar::hidden());
+        }
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
+            .expect("the template is valid");
+        let bar = ProgressBar::new_spinner()
+            .with_style(style)
+            .with_message(message)
+            .with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(150));
+        Self(bar)
+    }
+
+    /// `limits`, showing the bounds that the search reaches as `show` words them.
+    pub fn watching(
+        &self,
+        limits: Limits,
+        show: impl Fn(u128) -> String + Send + Sync + 'static,
+    ) -> Limits {
+        if self.0.is_hidden() {
+            return limits;
+        }
+        let bar = self.0.clone();
+        limits.with_observer(move |bounds| {
+            bar.set_message(format!(
+                "best {}, lower bound {}; Ctrl-C takes the best",
+                show(bounds.upper),
+                show(bounds.lower)
+            ));
+        })
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

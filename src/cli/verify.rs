@@ -1,0 +1,50 @@
+//! `suitecut verify`.
+
+use std::path::PathBuf;
+
+use super::search::{Progress, SearchOptions};
+use super::{Exit, output};
+use crate::error::Result;
+use crate::formats::{Inputs, Notes, read_selection, read_suite};
+use crate::report::VerifyReport;
+use crate::suite::Suite;
+use crate::verify::verify;
+
+/// Check that a suite keeps every product's coverage
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  suitecut verify coverage/ --products products.csv --suite keep.txt"
+)]
+pub struct Arguments {
+    /// The suite: what `minimize -o` wrote, or one test name a line
+    #[arg(long, value_name = "FILE")]
+    suite: PathBuf,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let (suite, _) = read(&arguments.inputs)?;
+    let selection = read_selection(&arguments.suite, &suite)?;
+    let verdict = verify(&suite, &selection);
+    output::print_report(
+        &VerifyReport { suite: &suite, selection: &selection, verdict: &verdict },
+        arguments.json,
+    )?;
+    Ok(if verdict.is_preserved() { Exit::Done } else { Exit::CheckFailed })
+}
+
+/// Reads the suite, and passes on what the readers have to say.
+pub fn read(inputs: &Inputs) -> Result<(Suite, Notes)> {
+    let mut notes = Notes::new();
+    let progress = Progress::new("reading");
+    let suite = read_suite(inputs, &mut notes)?;
+    drop(progress);
+    output::tell_notes(&notes);
+    Ok((suite, notes))
+}

@@ -1,0 +1,145 @@
+//! Shrinks an instance by rules that keep an optimum, and splits what is left into components.
+//!
+//! The cheap rules go first: on real coverage the forced tests cover most rows, so the matrix
+//! is small before it is ever transposed. Source: Beasley, "An algorithm for set covering
+//! problem" (1987).
+
+use petgraph::unionfind::UnionFind;
+
+use super::containment::Containment;
+use super::instance::{Cost, Instance, Part};
+use super::sets::{GONE, Sets};
+use crate::Limits;
+
+/// The forced columns, with an optimum of each component, are an optimum of the whole.
+pub struct Reduced {
+    pub forced: Vec<u32>,
+    pub components: Vec<Part>,
+}
+
+/// Which optima a reduction must keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    One,
+    /// Every optimum without a needless column, so that ties can be broken later.
+    All,
+}
+
+pub fn reduce(instance: &Instance, keep: Keep, limits: &Limits) -> Reduced {
+    let mut forced = instance.essential(&instance.row_lengths());
+    let mut part = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
+    while part.instance.rows > 0 && !limits.reached() {
+        let current = &part.instance;
+        let essential = current.essential(&current.row_lengths());
+        let smaller = if !essential.is_empty() {
+            forced.extend(part.original(&essential));
+            current.restricted(&current.uncovered_by(&essential), current.all_columns())
+        } else if let Some(affordable) = without_overpriced(current) {
+            affordable
+        } else {
+            let by_row = current.by_row();
+            let columns = match keep {
+                Keep::One => undominated_columns(current, &by_row),
+                Keep::All => current.all_columns().collect(),
+            };
+            let open = undominated_rows(current, &by_row);
+            if columns.len() == current.width() && !open.contains(&false) {
+                break;
+            }
+            current.restricted(&open, columns)
+        };
+        let removed = current.columns.entries() - smaller.instance.columns.entries();
+        part = part.nested(smaller);
+        // A chain of reductions that each remove a sliver would cost a pass over the matrix apiece.
+        if removed < part.instance.columns.entries() / 1000 {
+            break;
+        }
+    }
+    Reduced { forced, components: components(&part) }
+}
+
+/// Drops the columns that cost more than the cheapest column of each of their rows together.
+fn without_overpriced(instance: &Instance) -> Option<Part> {
+    let costs = &instance.costs;
+    if costs.iter().all(|&cost| cost == costs[0]) {
+        return None;
+    }
+    let mut cheapest = vec![Cost::MAX; instance.rows];
+    for (rows, &cost) in instance.columns.iter().zip(costs) {
+        for &row in rows {
+            cheapest[row as usize] = cheapest[row as usize].min(cost);
+        }
+    }
+    let affordable: Vec<u32> = (instance.all_columns().zip(costs))
+        .filter(|&(column, &cost)| {
+            let mut pieces = 0;
+            instance.column(column).iter().any(|&row| {
+                pieces += cheapest[row as usize];
+                pieces >= cost
+            })
+        })
+        .map(|(column, _)| column)
+        .collect();
+    (affordable.len() < costs.len()).then(|| instance.with_columns(affordable))
+}
+
+/// The columns that no other contains at no more cost. Of equal columns the first stays.
+fn undominated_columns(instance: &Instance, by_row: &Sets) -> Vec<u32> {
+    let mut containment = Containment::new(&instance.columns, by_row);
+    let mut kept = vec![true; instance.width()];
+    for column in (0..instance.width()).rev() {
+        let replaces =
+            |other: usize| kept[other] && instance.costs[other] <= instance.costs[column];
+        let dominated = containment.supersets(column, replaces).next().is_some();
+        kept[column] = !dominated;
+    }
+    instance.all_columns().filter(|&column| kept[column as usize]).collect()
+}
+
+/// For each row, whether it still matters: covering a row covers all rows that contain it.
+fn undominated_rows(instance: &Instance, by_row: &Sets) -> Vec<bool> {
+    let by_column = by_row.transposed(instance.width());
+    let mut containment = Containment::new(by_row, &by_column);
+    let mut shortest_first: Vec<usize> = (0..instance.rows).collect();
+    shortest_first.sort_by_key(|&row| by_row[row].len());
+    let mut open = vec![true; instance.rows];
+    for row in shortest_first {
+        if open[row] {
+            let implied: Vec<usize> = containment.supersets(row, |other| open[other]).collect();
+            implied.into_iter().for_each(|other| open[other] = false);
+        }
+    }
+    open
+}
+
+/// The groups of rows that share no column with each other, in the order of their first rows.
+fn components(part: &Part) -> Vec<Part> {
+    let instance = &part.instance;
+    let mut groups = UnionFind::<u32>::new(instance.rows);
+    for rows in instance.columns.iter() {
+        for &row in &rows[1..] {
+            groups.union(rows[0], row);
+        }
+    }
+    let groups = groups.into_labeling();
+    let mut numbers = vec![GONE; instance.rows];
+    let mut members: Vec<(Vec<u32>, Vec<u32>)> = Vec::new();
+    let mut renumbered = Vec::with_capacity(instance.rows);
+    for (row, &group) in (0..).zip(&groups) {
+        if numbers[group as usize] == GONE {
+            numbers[group as usize] = members.len() as u32;
+            members.push(Default::default());
+        }
+        let (rows, _) = &mut members[numbers[group as usize] as usize];
+        renumbered.push(rows.len() as u32);
+        rows.push(row);
+    }
+    for column in instance.all_columns() {
+        let group = groups[instance.column(column)[0] as usize];
+        members[numbers[group as usize] as usize].1.push(column);
+    }
+    members
+        .into_iter()
+        .map(|(rows, columns)| part.nested(instance.extracted(rows, &renumbered, columns)))
+        .collect()
+}

@@ -1,0 +1,119 @@
+//! The exact search of one component, in rounds.
+//!
+//! In a round, a fixed number of lanes each search their own subtrees for a counted amount of
+//! work, beside the local search. They share covers and nodes only between rounds, in a fixed
+//! order. So the result is the same on any number of threads, however they are scheduled.
+
+use rayon::prelude::*;
+
+use super::certificate::Certificate;
+use super::instance::{Cost, Instance};
+use super::local_search::LocalSearch;
+use super::root::{Root, core};
+use super::tree::{Lane, Node};
+use crate::Limits;
+
+const LANES: usize = 16;
+
+/// The most work that a lane does in a round. A unit is about a third of a nanosecond.
+const MAX_SLICE: usize = 1 << 23;
+
+/// The local search's work before the tree starts, per entry of its matrix.
+const WARM_UP_PER_ENTRY: usize = 240;
+
+/// How many times more work the tree then gets than the local search.
+const TREE_PER_LOCAL: usize = 15;
+
+/// After this much work a proof is unlikely to be near, and the local search gets half the time.
+const LONG_SEARCH: usize = 1 << 33;
+
+pub struct Search<'a> {
+    instance: &'a Instance,
+    pub cover: Vec<u32>,
+    pub cost: Cost,
+    lanes: Vec<Lane>,
+    local: Option<LocalSearch>,
+    work: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(instance: &'a Instance, limits: &Limits) -> Self {
+        let Root { cover, lower_bound, estimate } = Root::new(instance, limits);
+        let cost = instance.cost_of(&cover);
+        let mut search = Self { instance, cover, cost, lanes: Vec::new(), local: None, work: 0 };
+        if lower_bound < cost {
+            let certificate = Certificate::new(instance, &estimate.multipliers, cost - 1);
+            let part = instance.with_columns(core(instance, &certificate, &search.cover));
+            let start: Vec<u32> = (search.cover.iter())
+                .filter_map(|column| part.column_ids.binary_search(column).ok())
+                .map(|position| position as u32)
+                .collect();
+            let warm_up =
+                (WARM_UP_PER_ENTRY * part.instance.columns.entries()).min(MAX_SLICE * LANES);
+            let mut local = LocalSearch::new(part, &start, limits.seed());
+            if !limits.reached() {
+                search.offer(local.run(warm_up, cost));
+            }
+            search.local = Some(local);
+            search.lanes.resize_with(LANES, Lane::default);
+            search.lanes[0].stack.push(Node::root(instance, &estimate, lower_bound));
+        }
+        search
+    }
+
+    pub fn lower_bound(&self) -> Cost {
+        let open = self.lanes.iter().flat_map(|lane| &lane.stack);
+        open.map(|node| node.lower_bound).fold(self.cost, Cost::min)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.lower_bound() == self.cost
+    }
+
+    /// Runs one round.
+    pub fn advance(&mut self, limits: &Limits) {
+        // Rounds start short, so that an easy search soon has the best cover in every lane.
+        let slice = (self.work / (8 * LANES)).clamp(1 << 19, MAX_SLICE);
+        let busy = self.lanes.iter().filter(|lane| !lane.stack.is_empty()).count();
+        let local_work = busy * slice / if self.work < LONG_SEARCH { TREE_PER_LOCAL } else { 1 };
+        let (cost, lanes, local) = (self.cost, &mut self.lanes, &mut self.local);
+        let (improved, work) = rayon::join(
+            || local.as_mut().and_then(|local| local.run(local_work, cost)),
+            || {
+                lanes
+                    .par_iter_mut()
+                    .with_max_len(1)
+                    .map(|lane| lane.run(slice, cost, limits))
+                    .sum::<usize>()
+            },
+        );
+        self.work += work;
+        self.offer(improved);
+        for lane in 0..self.lanes.len() {
+            let found = self.lanes[lane].found.take();
+            self.offer(found);
+        }
+        self.share_nodes();
+    }
+
+    fn offer(&mut self, cover: Option<Vec<u32>>) {
+        if let Some(cover) = cover.filter(|cover| self.instance.cost_of(cover) < self.cost) {
+            self.cost = self.instance.cost_of(&cover);
+            self.cover = cover;
+        }
+    }
+
+    /// Gives each idle lane the shallowest node of the lane that has most.
+    fn share_nodes(&mut self) {
+        while let Some(idle) = self.lanes.iter().position(|lane| lane.stack.is_empty())
+            && let Some(donor) = self
+                .lanes
+                .iter_mut()
+                .filter(|lane| lane.stack.len() > 1)
+                .max_by_key(|lane| lane.stack.len())
+        {
+            let node = donor.stack.remove(0);
+            self.lanes[idle].stack.push(node);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Boolean formulas over numbered variables.
+
+use super::parser::{Binary, Expr, Op};
+use crate::error::{Error, Result};
+
+/// A formula in postfix order. One without terms is true.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Formula {
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Variable(u32),
+    Not,
+    /// All of this many operands: true if there are none.
+    And(u32),
+    /// Any of this many operands: false if there are none.
+    Or(u32),
+    Implies,
+    Iff,
+}
+
+impl Term {
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Variable(_) => 0,
+            Self::Not => 1,
+            Self::Implies | Self::Iff => 2,
+            Self::And(count) | Self::Or(count) => count as usize,
+        }
+    }
+}
+
+impl Formula {
+    /// Resolves the names of a Boolean `expr`. Anything beyond Boolean logic is refused by name.
+    pub fn new(expr: &Expr, mut variable: impl FnMut(&str) -> Result<u32>) -> Result<Self> {
+        let beyond = |op: &Op| match op {
+            Op::Call(name, _) => Some(format!("the function `{name}`")),
+            Op::Index(name, _) => Some(format!("the index on `{name}`")),
+            Op::Binary(Binary::And | Binary::Or | Binary::Implies | Binary::Iff) => None,
+            Op::Binary(_) | Op::Negate => Some("arithmetic or a comparison".to_owned()),
+            Op::Text(_) => Some("a string".to_owned()),
+            Op::Number(_) | Op::Name(_) | Op::Not => None,
+        };
+        if let Some((construct, line)) =
+            expr.ops.iter().find_map(|(op, line)| Some((beyond(op)?, *line)))
+        {
+            return Err(Error::new(format!("{construct} is above the Boolean level, which is all that is supported"))
+                .with_remedy("use only features, brackets and ! & | => <=>; put a name with other signs in double quotes")
+                .on_line(line.into()));
+        }
+        let term = |(op, line): &(Op, u32)| match op {
+            Op::Name(name) | Op::Number(name) => {
+                variable(name).map(Term::Variable).or_else(|unknown| {
+                    match name.to_lowercase().as_str() {
+                        "true" => Ok(Term::And(0)),
+                        "false" => Ok(Term::Or(0)),
+                        _ => Err(unknown.on_line((*line).into())),
+                    }
+                })
+            }
+            Op::Binary(Binary::And) => Ok(Term::And(2)),
+            Op::Binary(Binary::Or) => Ok(Term::Or(2)),
+            Op::Binary(Binary::Implies) => Ok(Term::Implies),
+            Op::Binary(_) => Ok(Term::Iff),
+            _ => Ok(Term::Not),
+        };
+        Ok(Self { terms: expr.ops.iter().map(term).collect::<Result<_>>()? })
+    }
+
+    /// The value on 64 assignments at once, given each variable's 64 values.
+    pub fn evaluate(&self, stack: &mut Vec<u64>, variable: impl Fn(u32) -> u64) -> u64 {
+        stack.clear();
+        for &term in &self.terms {
+            let start = stack.len() - term.arity();
+            let operands = &stack[start..];
+            let value = match term {
+                Term::Variable(index) => variable(index),
+                Term::Not => !operands[0],
+                Term::And(_) => operands.iter().fold(!0, |all, operand| all & operand),
+                Term::Or(_) => operands.iter().fold(0, |any, operand| any | operand),
+                Term::Implies => !operands[0] | operands[1],
+                Term::Iff => !(operands[0] ^ operands[1]),
+            };
+            stack.truncate(start);
+            stack.push(value);
+        }
+        stack.pop().unwrap_or(!0)
+    }
+}

@@ -1,0 +1,140 @@
+//! Suite files: the chosen tests as a list of names, as a table, or in a JSON report.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::coverage_json;
+use super::source::{Source, utf8};
+use super::table::{Header, Table, TableWriter};
+use crate::error::{Error, Result, excerpt};
+use crate::suite::{Plan, Selection, Suite, TestId};
+
+/// Reads a suite file. Its plan, if it has one, is read when `suite` lists products.
+pub fn read_selection(path: &Path, suite: &Suite) -> Result<Selection> {
+    let mut reader = Reader { suite, tests: Vec::new(), plan: None };
+    Source::read(path, |source| {
+        let first_line = source
+            .head
+            .trim_ascii_start()
+            .split(|&byte| byte == source.line_end())
+            .next()
+            .unwrap_or_default();
+        let starts_with_test =
+            utf8(first_line.trim_ascii()).is_ok_and(|name| suite.test_named(name).is_some());
+        if !starts_with_test && first_line.starts_with(b"{") {
+            reader.report(&source.into_text()?)
+        } else if !starts_with_test && Header::find(&source, "test").is_some() {
+            Table::read(source, "test", |table| reader.table(table))
+        } else {
+            source.for_each_line(|line| reader.line(utf8(line)?))
+        }
+    })?;
+    let Reader { mut tests, plan, .. } = reader;
+    tests.sort_unstable();
+    tests.dedup();
+    Ok(Selection { tests, plan: plan.map(Plan::new) })
+}
+
+struct Reader<'a> {
+    suite: &'a Suite,
+    tests: Vec<TestId>,
+    plan: Option<Vec<Vec<TestId>>>,
+}
+
+impl Reader<'_> {
+    fn line(&mut self, name: &str) -> Result<()> {
+        let is_comment = name.starts_with('#') && self.suite.test_named(name).is_none();
+        if !name.is_empty() && !is_comment {
+            self.tests.push(self.suite.find_test(name)?);
+        }
+        Ok(())
+    }
+
+    fn table(&mut self, table: &mut Table) -> Result<()> {
+        let product = table.column("product")?;
+        while table.advance()? {
+            let test = self.suite.find_test(table.text(table.key)?)?;
+            self.tests.push(test);
+            if product.is_some() {
+                self.schedule(test, utf8(table.optional(product))?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, text: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Report {
+            tests: Vec<String>,
+            #[serde(default)]
+            plan: IndexMap<String, Vec<String>>,
+        }
+        let report: Report =
+            coverage_json::parse(text, "a suite", "pass what `suitecut minimize --json` printed")?;
+        self.tests =
+            report.tests.iter().map(|name| self.suite.find_test(name)).collect::<Result<_>>()?;
+        let listed = self.suite.mask(&self.tests);
+        for (product, names) in &report.plan {
+            for name in names {
+                // A test that was struck from `tests` does not run, whatever the plan says.
+                let test = self.suite.find_test(name)?;
+                if listed[test.index()] {
+                    self.schedule(test, product)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `test` on `product`, or on all if that is empty.
+    fn schedule(&mut self, test: TestId, product: &str) -> Result<()> {
+        let Some(table) = self.suite.products() else { return Ok(()) };
+        let plan = self.plan.get_or_insert_with(|| vec![Vec::new(); table.len()]);
+        match product {
+            "" => plan.iter_mut().for_each(|tests| tests.push(test)),
+            name => plan[table.find(name)?.index()].push(test),
+        }
+        Ok(())
+    }
+}
+
+/// Writes one test name a line.
+pub fn write_names(out: &mut dyn Write, suite: &Suite, tests: &[TestId]) -> io::Result<()> {
+    for name in tests.iter().map(|&test| suite.test_name(test)) {
+        if name.contains(['\n', '\r']) || name != name.trim_ascii() {
+            let error = Error::new(format!(
+                "the test name `{}` does not fit on a line",
+                excerpt(name).escape_debug()
+            ));
+            return Err(io::Error::other(
+                error.with_remedy("write to a file whose name ends in .json"),
+            ));
+        }
+        writeln!(out, "{name}")?;
+    }
+    Ok(())
+}
+
+/// Writes a table with a row for each test or, if there is a plan, for each run.
+pub fn write_selection_table(
+    out: &mut dyn Write,
+    suite: &Suite,
+    selection: &Selection,
+) -> io::Result<()> {
+    let mut table = TableWriter::new(out);
+    if let Some((plan, products)) = selection.plan.as_ref().zip(suite.products()) {
+        table.row(["test", "product"])?;
+        for product in products.products() {
+            plan.tests_on(product)
+                .iter()
+                .try_for_each(|&test| table.row([suite.test_name(test), products.name(product)]))?;
+        }
+    } else {
+        table.row(["test"])?;
+        selection.tests.iter().try_for_each(|&test| table.row([suite.test_name(test)]))?;
+    }
+    table.finish()
+}

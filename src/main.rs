@@ -1,0 +1,5 @@
+//! The `suitecut` command.
+
+fn main() -> std::process::ExitCode {
+    suitecut::cli::main()
+}

@@ -1,0 +1,101 @@
+//! Why each test stayed or went.
+
+use rayon::prelude::*;
+
+use super::coverage::{Claim, TestId};
+use super::minimize::{Minimized, Objective, Request};
+use super::relation::{Pair, Suite};
+use super::roles::{Role, Roles};
+use super::rows::{Class, Classes, Rows};
+use crate::cover::{Instance, Sets, greedy, irredundant};
+use crate::error::Result;
+
+/// Why a test is in a result, or is not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It stayed, because no other test of the result covers this pair. For `executions`: no other
+    /// test that runs on that product.
+    Needed(Pair),
+    /// It stayed on request.
+    Kept,
+    /// It stayed because a heuristic took it, though later choices cover all that it does.
+    Spare,
+    /// It went, and these tests of the result cover all its pairs. None if it has no pair.
+    Replaced(Vec<TestId>),
+    /// It went on request.
+    Excluded,
+}
+
+/// The reason for each of `tests`.
+pub fn explain(
+    suite: &Suite,
+    request: &Request,
+    result: &Minimized,
+    tests: &[TestId],
+) -> Result<Vec<Reason>> {
+    let roles = Roles::new(suite, &request.keep, &request.exclude)?;
+    let classes = Classes::new(suite);
+    let rows = Rows::of_suite(suite, &classes, &roles);
+    let chosen = suite.mask(&result.selection.tests);
+    let columns = rows.instance.columns.iter().zip(&chosen);
+    let chosen_columns: Sets = columns
+        .map(|(own, &chosen)| own[..if chosen { own.len() } else { 0 }].iter().copied())
+        .collect();
+    let coverers = chosen_columns.transposed(rows.instance.rows);
+
+    let mut needs = vec![None; chosen.len()];
+    note_needs(&rows, &result.selection.tests, &mut needs);
+    if let (Objective::Executions, Some(plan)) = (result.objective, &result.selection.plan) {
+        let of_class = |class: &Class, claims: &[&Claim]| {
+            Rows::of_product(suite, class.product, claims, &roles)
+        };
+        classes.for_each(suite, of_class, |class, rows| {
+            note_needs(&rows, plan.tests_on(class.product), &mut needs)
+        });
+    }
+    let reason = |&test: &TestId| match roles.of(test) {
+        Role::Kept => Reason::Kept,
+        Role::Excluded => Reason::Excluded,
+        Role::Free if chosen[test.index()] => {
+            needs[test.index()].map_or(Reason::Spare, Reason::Needed)
+        }
+        Role::Free => Reason::Replaced(stand_ins(rows.instance.column(test.0), &coverers)),
+    };
+    Ok(tests.par_iter().map(reason).collect())
+}
+
+/// Gives each of `tests` that has no pair yet one that it alone among them covers.
+fn note_needs(rows: &Rows, tests: &[TestId], needs: &mut [Option<Pair>]) {
+    let own: Sets = tests.iter().map(|test| rows.instance.column(test.0).iter().copied()).collect();
+    let covering = own.frequencies(rows.instance.rows);
+    for (test, own) in tests.iter().zip(own.iter()) {
+        let alone = own.iter().find(|&&row| covering[row as usize] == 1);
+        needs[test.index()] = needs[test.index()].or(alone.map(|&row| rows.pairs[row as usize]));
+    }
+}
+
+/// A few tests that cover `rows`, given each row's `coverers` in ascending order.
+fn stand_ins(rows: &[u32], coverers: &Sets) -> Vec<TestId> {
+    /// Candidates come from the rarest open rows, since a common row can have thousands.
+    const CANDIDATES_PER_ROW: usize = 16;
+
+    let covers = |test: u32, row: u32| coverers[row as usize].binary_search(&test).is_ok();
+    let mut open = rows.to_vec();
+    open.sort_by_key(|&row| coverers[row as usize].len());
+    let mut candidates: Vec<u32> = Vec::new();
+    while let Some(&rarest) = open.first() {
+        let new = &coverers[rarest as usize];
+        let new = &new[..new.len().min(CANDIDATES_PER_ROW)];
+        candidates.extend(new);
+        open.retain(|&row| row != rarest && !new.iter().any(|&test| covers(test, row)));
+    }
+    let own_rows =
+        |&test: &u32| (0..rows.len() as u32).filter(move |&row| covers(test, rows[row as usize]));
+    let columns = candidates.iter().map(own_rows).collect();
+    let instance = Instance { rows: rows.len(), columns, costs: vec![1; candidates.len()] };
+    let cover = irredundant(&instance, greedy(&instance));
+    let mut tests: Vec<TestId> =
+        cover.into_iter().map(|column| TestId(candidates[column as usize])).collect();
+    tests.sort_unstable();
+    tests
+}

@@ -1,0 +1,22 @@
+//! Tests, the goals that they cover on each product, and the least of them that keep it all.
+//!
+//! [`Coverage`] collects what inputs say. [`Suite::new`] resolves it against the products.
+//! [`minimize`] turns it into set-cover problems and solves them.
+
+mod amount;
+mod coverage;
+mod explain;
+mod minimize;
+mod relation;
+mod roles;
+mod rows;
+mod runs;
+mod ties;
+
+pub use amount::{Amount, Unit};
+pub(crate) use coverage::ClaimId;
+pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
+pub use explain::{Reason, explain};
+pub use minimize::{Minimized, Objective, Request, Status, minimize};
+pub(crate) use minimize::{Program, program};
+pub use relation::{Pair, Plan, Products, Selection, Suite};

@@ -1,0 +1,82 @@
+//! Checks that a selection keeps every (goal, product) that the full suite covers.
+//!
+//! It reads the relation itself and shares no code with the rows, reductions or search, so a
+//! fault there cannot hide here. Each pass over the relation checks 64 products, a bit each.
+
+use rayon::prelude::*;
+
+use crate::bits::ones;
+use crate::features::ProductId;
+use crate::suite::{GoalId, Outcome, Pair, Selection, Suite};
+
+/// What a selection keeps of the full suite's coverage.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
+    /// The number of (goal, product) pairs that the full suite covers.
+    pub pairs: u64,
+    /// Those that the selection does not, by goal and then by product.
+    pub lost: Vec<Pair>,
+}
+
+impl Verdict {
+    /// Whether nothing is lost.
+    pub fn is_preserved(&self) -> bool {
+        self.lost.is_empty()
+    }
+}
+
+/// Finds the pairs that `selection` loses. A failed test does not make up for one that did not fail.
+pub fn verify(suite: &Suite, selection: &Selection) -> Verdict {
+    let words = (0..suite.product_count().div_ceil(64)).into_par_iter();
+    let mut verdict = words.map(|word| verify_word(suite, selection, word)).reduce(
+        Verdict::default,
+        |mut all, part| {
+            all.pairs += part.pairs;
+            all.lost.extend(part.lost);
+            all
+        },
+    );
+    verdict.lost.sort_unstable();
+    verdict
+}
+
+fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
+    let mut runs_on = vec![0u64; suite.tests().len()];
+    match &selection.plan {
+        None => selection.tests.iter().for_each(|test| runs_on[test.index()] = !0),
+        Some(plan) => {
+            for bit in 0..64 {
+                let tests = plan.tests_on(ProductId(word as u32 * 64 + bit));
+                tests.iter().for_each(|test| runs_on[test.index()] |= 1 << bit);
+            }
+        }
+    }
+    // For each goal, the products on which the tests that did not fail, or those that did, reach it.
+    let reached = |failed: bool, only_selected: bool| {
+        let mut products = vec![0u64; suite.goal_count()];
+        for claim in suite
+            .claims
+            .iter()
+            .filter(|claim| (suite.outcome(claim.test) == Outcome::Failed) == failed)
+        {
+            let running = if only_selected { runs_on[claim.test.index()] } else { !0 };
+            let here = suite.scopes[claim.scope as usize].word(word) & running;
+            if here != 0 {
+                claim.goals.iter().for_each(|goal| products[goal.index()] |= here);
+            }
+        }
+        products
+    };
+    let (sound, sound_kept) = rayon::join(|| reached(false, false), || reached(false, true));
+    let (failing, failing_kept) = (reached(true, false), reached(true, true));
+
+    let mut verdict = Verdict::default();
+    for goal in 0..suite.goal_count() {
+        let covered = sound[goal] | failing[goal];
+        let kept = sound_kept[goal] | (failing_kept[goal] & !sound[goal]);
+        verdict.pairs += u64::from(covered.count_ones());
+        let pair = |product| Pair { goal: GoalId(goal as u32), product: ProductId(product as u32) };
+        verdict.lost.extend(ones(word, covered & !kept).map(pair));
+    }
+    verdict
+}
