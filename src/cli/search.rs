@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -35,10 +35,12 @@ impl SearchOptions {
         const INTERRUPTED: i32 = 130;
 
         let stop = Arc::new(AtomicBool::new(false));
-        let flag = stop.clone();
+        let (flag, mut first) = (stop.clone(), None);
         // Without a handler Ctrl-C ends the process, which is the next best thing.
         let _ = ctrlc::set_handler(move || {
-            if flag.swap(true, Ordering::Relaxed) {
+            flag.store(true, Ordering::Relaxed);
+            // `timeout` signals the process and then its group, which is one request.
+            if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(250) {
                 std::process::exit(INTERRUPTED);
             }
         });

@@ -72,10 +72,22 @@ impl Reader<'_> {
         let matches: Vec<_> = cases.iter().map(|case| matcher.find(case)).collect();
         let mut named_in_full = vec![false; self.coverage.tests.len()];
         matches.iter().flatten().for_each(|&(test, full)| named_in_full[test.index()] |= full);
+        let mut classes = HashMap::default();
         for (case, found) in cases.iter().zip(matches) {
             // A test that has a case of its own does not also get those that merely end alike.
             match found.filter(|&(test, full)| full || !named_in_full[test.index()]) {
-                Some((test, _)) => {
+                Some((test, full)) => {
+                    let class = *classes.entry(test).or_insert(&case.class);
+                    if !full && *class != case.class {
+                        let name = excerpt(self.coverage.tests.name(test.0));
+                        return Err(Error::new(format!(
+                            "the test `{name}` could be of the class `{class}` or `{}`",
+                            case.class
+                        ))
+                        .with_remedy(
+                            "name the tests with their classes, or pass the costs as a table",
+                        ));
+                    }
                     self.coverage.add_outcome(test, case.outcome);
                     case.time.iter().for_each(|time| self.add(test, time));
                 }

@@ -6,7 +6,7 @@ use rusqlite::{Connection, MAIN_DB, OpenFlags};
 use super::recorder::{Criterion, Recorder};
 use super::source::Source;
 use crate::bits::ones;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, truncated};
 use crate::suite::ClaimId;
 
 const SCHEMA: i64 = 7;
@@ -78,11 +78,26 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
 }
 
 fn open(source: Source) -> Result<Connection> {
+    // SQLite notices a missing page, but fills a partial one with zeros.
+    let page = source
+        .head
+        .get(16..18)
+        .map_or(1, |size| u64::from(size[0]) << 8 | u64::from(size[1]) << 16)
+        .max(512);
+    let check = |length: u64| {
+        if length.is_multiple_of(page) {
+            Ok(())
+        } else {
+            Err(truncated("the database ends inside a page"))
+        }
+    };
     if source.is_plain_file {
+        check(source.path.metadata()?.len())?;
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         return Ok(Connection::open_with_flags(std::path::absolute(&source.path)?, flags)?);
     }
     let bytes = source.into_bytes()?;
+    check(bytes.len() as u64)?;
     let mut database = Connection::open_in_memory()?;
     database.deserialize_read_exact(MAIN_DB, bytes.as_slice(), bytes.len(), true)?;
     Ok(database)

@@ -81,7 +81,14 @@ pub(super) fn read_file(
     if source.head.trim_ascii().is_empty() && source.is_whole_in_head() {
         return Err(truncated("the file is empty"));
     }
-    match Format::of(&source).or(ambiguous).ok_or_else(|| unknown_kind(&source))? {
+    let format = Format::of(&source).or(ambiguous).ok_or_else(|| unknown_kind(&source))?;
+    if !criteria.is_empty() && !format.is_measured() {
+        notes.push(format!(
+            "{}: --goal does not apply, so all its goals count",
+            source.path.display()
+        ));
+    }
+    match format {
         Format::Csv => coverage_table::read(source, notes),
         Format::Orlib => set_cover::read_orlib(source, notes),
         Format::Rail => set_cover::read_rail(source, notes),

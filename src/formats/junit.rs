@@ -9,7 +9,7 @@ use crate::names::Names;
 use crate::suite::{Amount, Outcome, TestId};
 
 pub struct Case {
-    class: String,
+    pub class: String,
     name: String,
     pub time: Option<Amount>,
     pub outcome: Outcome,

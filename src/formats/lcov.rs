@@ -13,14 +13,21 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
     let criteria = recorder.criteria(Line, &[Line, Branch, Function], "")?;
     let wanted = [Line, Branch, Function].map(|criterion| criteria.contains(&criterion));
     let claim = recorder.test("");
-    let mut reader =
-        Reader { recorder, wanted, seen: [false; 3], claim, source: None, goals: Vec::new() };
+    let mut reader = Reader {
+        recorder,
+        wanted,
+        seen: [false; 3],
+        claim,
+        awaits_record: false,
+        source: None,
+        goals: Vec::new(),
+    };
     let mut lines = 0;
     source.for_each_line(|line| {
         lines += 1;
         reader.line(line)
     })?;
-    if reader.source.is_some() {
+    if reader.source.is_some() || reader.awaits_record {
         return Err(truncated("the last record has no `end_of_record`").on_line(lines - 1));
     }
     // A file that is one test may well list no goal of a kind.
@@ -40,6 +47,8 @@ struct Reader<'a, 'b> {
     wanted: [bool; 3],
     seen: [bool; 3],
     claim: Option<ClaimId>,
+    /// Whether a test was named and has no record yet.
+    awaits_record: bool,
     /// The source file and goals of the open record.
     source: Option<u32>,
     goals: Vec<GoalId>,
@@ -67,7 +76,7 @@ impl Reader<'_, '_> {
         match line.split_once_str(":") {
             _ if line.is_empty() || line[0] == b'#' => {}
             None if line == b"end_of_record" => {
-                self.source = None;
+                (self.source, self.awaits_record) = (None, false);
                 if let Some(claim) = self.claim {
                     self.recorder.coverage.extend(claim, &self.goals);
                 }
@@ -76,7 +85,10 @@ impl Reader<'_, '_> {
             Some((b"TN" | b"SF" | b"KF", _)) if self.source.is_some() => {
                 return Err(truncated("the record above has no `end_of_record`"));
             }
-            Some((b"TN", name)) => self.claim = self.recorder.test(utf8(name)?.trim()),
+            Some((b"TN", name)) => {
+                self.claim = self.recorder.test(utf8(name)?.trim());
+                self.awaits_record = !name.is_empty();
+            }
             Some((b"SF" | b"KF", path)) => {
                 self.source = Some(self.recorder.source(utf8(path)?.trim()))
             }

@@ -20,8 +20,9 @@ pub fn read(source: Source) -> Result<Coverage> {
         if line.is_empty() {
             return Ok(());
         }
-        let spaced = memchr::memchr_iter(b':', line)
-            .find(|&colon| line.get(colon + 1).is_none_or(u8::is_ascii_whitespace));
+        let spaced = memchr::memchr_iter(b':', line).find(|&colon| {
+            line.get(colon + 1).is_none_or(u8::is_ascii_whitespace) && is_balanced(&line[..colon])
+        });
         let (name, goals) =
             match spaced.or_else(|| line.find_byte(b':').filter(|_| !goals_have_colons)) {
                 Some(colon) => (utf8(&line[..colon])?.trim().to_owned(), &line[colon + 1..]),
@@ -41,4 +42,10 @@ pub fn read(source: Source) -> Result<Coverage> {
         Ok(())
     })?;
     Ok(coverage)
+}
+
+/// A colon inside brackets belongs to a test's parameters.
+fn is_balanced(text: &[u8]) -> bool {
+    let count = |brackets: &[u8]| text.iter().filter(|byte| brackets.contains(byte)).count();
+    count(b"[(") <= count(b"])")
 }

@@ -15,6 +15,7 @@ use crate::suite::{Plan, Selection, Suite, TestId};
 /// Reads a suite file. Its plan, if it has one, is read when `suite` lists products.
 pub fn read_selection(path: &Path, suite: &Suite) -> Result<Selection> {
     let mut reader = Reader { suite, tests: Vec::new(), plan: None };
+    let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
     Source::read(path, |source| {
         let first_line = source
             .head
@@ -26,7 +27,7 @@ pub fn read_selection(path: &Path, suite: &Suite) -> Result<Selection> {
             utf8(first_line.trim_ascii()).is_ok_and(|name| suite.test_named(name).is_some());
         if !starts_with_test && first_line.starts_with(b"{") {
             reader.report(&source.into_text()?)
-        } else if !starts_with_test && Header::find(&source, "test").is_some() {
+        } else if (!starts_with_test || is_csv) && Header::find(&source, "test").is_some() {
             Table::read(source, "test", |table| reader.table(table))
         } else {
             source.for_each_line(|line| reader.line(utf8(line)?))

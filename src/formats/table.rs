@@ -104,6 +104,7 @@ pub struct Table {
     pub key: usize,
     reader: csv::Reader<Box<dyn Read>>,
     record: ByteRecord,
+    line_end: u8,
     lines_above: u64,
 }
 
@@ -132,6 +133,7 @@ impl Table {
             key: 0,
             reader,
             record: ByteRecord::new(),
+            line_end,
             lines_above,
         };
         table.read_header(key).and_then(|()| parse(&mut table)).map_err(|error| {
@@ -209,14 +211,40 @@ impl Table {
             csv::ErrorKind::Io(error) => error.into(),
             other => Error::new(format!("{other:?}")),
         })?;
-        // The input ends with a line end, so only an open quote can take a row to the very end.
-        if found && self.reader.is_done() {
-            let start = self.record.position().map_or(1, csv::Position::line);
+        let start = self.record.position().map_or(1, csv::Position::line);
+        if found
+            && (self.line_end == b'\r'
+                || self.reader.position().line() > start + 1
+                || self.ends_open())
+            && self.swallows_rows()
+        {
+            let breaks =
+                self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+            let line = (self.line() + u64::from(self.ends_open())).saturating_sub(breaks);
             return Err(Error::new("a quote is not closed")
                 .with_remedy("add the closing \"")
-                .on_line(self.lines_above + start));
+                .on_line(line));
         }
         Ok(found)
+    }
+
+    /// The input always ends with a line end, which only an open quote takes into a cell.
+    #[inline]
+    fn ends_open(&self) -> bool {
+        self.record.as_slice().last() == Some(&self.line_end)
+    }
+
+    /// Whether a cell holds what looks like further rows.
+    #[cold]
+    fn swallows_rows(&self) -> bool {
+        let is_row = |line: &[u8]| {
+            line.split(|&byte| byte == self.separator).count() >= self.names.len().max(2)
+        };
+        self.ends_open()
+            || self
+                .record
+                .iter()
+                .any(|cell| cell.split(|&byte| byte == self.line_end).skip(1).any(is_row))
     }
 
     #[cold]

@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Check a suitecut binary against outside tools: pytest with coverage.py, and HiGHS.
+
+pip install -r scripts/requirements.txt
+python scripts/check_with_tools.py target/release/suitecut
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import highspy
+
+DATA = Path(__file__).resolve().parent.parent / "data"
+
+
+def run(folder: Path, *command: str) -> str:
+    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def report(folder: Path, binary: str, arguments: str) -> Any:
+    return json.loads(run(folder, binary, *arguments.split(), "--json"))
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        sys.exit(f"{what}: found {found}, wanted {wanted}")
+    print(f"ok: {what}")
+
+
+def check_pytest(folder: Path, binary: str) -> None:
+    """Running only the chosen tests must reach the arcs that the full suite does."""
+    pytest = [sys.executable, "-m", "pytest", "--cov=fares", "--cov-branch", "--cov-context=test"]
+    run(folder, *pytest, "--junitxml=junit.xml")
+    full = report(folder, binary, "minimize .coverage --costs junit.xml -o keep.txt")
+    run(folder, *pytest, "@keep.txt")
+    rerun = report(folder, binary, "minimize .coverage")["full_suite"]
+    expect("pytest runs the chosen tests", rerun["tests"], len(full["tests"]))
+    expect("they are fewer", rerun["tests"] < full["full_suite"]["tests"], True)
+    expect("they reach every arc", rerun["pairs"], full["full_suite"]["pairs"])
+
+
+def check_lp_export(folder: Path, binary: str) -> None:
+    for options in ["--objective tests", "--objective executions", "--keep t1 --exclude t2"]:
+        arguments = f"minimize suite.csv --products products.csv --export-lp out.lp {options}"
+        optimum = report(folder, binary, arguments)["objective"]
+        model = highspy.Highs()
+        model.setOptionValue("output_flag", False)
+        model.readModel(str(folder / "out.lp"))
+        model.run()
+        expect(f"HiGHS agrees on {options}", round(model.getObjectiveValue()), optimum)
+
+
+def main() -> None:
+    binary = str(Path(sys.argv[1]).resolve())
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(shutil.copytree(DATA, Path(scratch) / "data"))
+        check_pytest(data / "pytest-example", binary)
+        check_lp_export(data / "ticket-machine", binary)
+
+
+if __name__ == "__main__":
+    main()

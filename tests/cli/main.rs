@@ -1,0 +1,8 @@
+//! The command line, on files made for each test.
+
+mod bad_input;
+mod measured;
+mod minimize;
+mod real_data;
+mod sandbox;
+mod tables;

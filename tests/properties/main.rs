@@ -1,0 +1,10 @@
+//! Seeded property tests of the library against brute force.
+
+mod cover;
+mod suites;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
