@@ -7,7 +7,7 @@
 //! ```
 //! use suitecut::Limits;
 //! use suitecut::features::ProductTable;
-//! use suitecut::suite::{Coverage, Products, Request, Scope, Status, Suite, minimize};
+//! use suitecut::suite::{Coverage, Request, Scope, Status, Suite, minimize};
 //! use suitecut::verify::verify;
 //!
 //! let mut products = ProductTable::new(["Cash"])?;
@@ -18,15 +18,15 @@
 //! coverage.add("browse", Scope::default(), ["menu"]);
 //! coverage.add("pay by cash", Scope::when("Cash"), ["menu", "pay", "change"]);
 //! coverage.add("pay by card", Scope::default(), ["menu", "pay"]);
-//! let suite = Suite::new(coverage, Products::Listed(products))?;
+//! let suite = Suite::new(coverage, products.into(), &Limits::default())?;
 //!
 //! let result = minimize(&suite, &Request::default(), &Limits::default())?;
 //! assert_eq!(result.status, Status::Optimal);
 //! let names: Vec<&str> = result.selection.tests.iter().map(|&test| suite.test_name(test)).collect();
 //! // Paying by cash covers every goal, but not on the product without that feature.
 //! assert_eq!(names, ["pay by cash", "pay by card"]);
-//! assert!(verify(&suite, &result.selection).is_preserved());
-//! # Ok::<(), suitecut::Error>(())
+//! assert!(verify(&suite, &result.selection, &Limits::default())?.is_preserved());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! To start from files, call [`formats::read_suite`]. For set cover alone, see [`cover`].
@@ -46,6 +46,7 @@ mod error;
 mod expr;
 mod limits;
 mod names;
+mod sat;
 
 pub use error::{Error, Place, Result};
-pub use limits::{Bounds, Limits};
+pub use limits::{Bounds, Limits, OutOfTime};

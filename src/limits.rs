@@ -3,9 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 type Observer = Arc<dyn Fn(Bounds) + Send + Sync>;
+
+/// The limit came before the answer. This is an outcome, and never a yes or a no.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the time ran out")]
+pub struct OutOfTime;
 
 /// What a running search knows: the optimum lies between these two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,26 +105,17 @@ impl Limits {
         }
     }
 
-    /// Runs `work`, which cannot be interrupted, on a thread that is abandoned at the limit.
-    pub(crate) fn run_abandonable<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<T> {
-        use std::sync::mpsc::{RecvTimeoutError, channel};
+    pub(crate) fn check(&self) -> Result<(), OutOfTime> {
+        if self.reached() { Err(OutOfTime) } else { Ok(()) }
+    }
 
-        if self.deadline.is_none() && self.stop.is_none() {
-            return Some(work());
-        }
-        let (sender, receiver) = channel();
-        let worker = std::thread::spawn(move || drop(sender.send(work())));
+    /// Waits for a thread that cannot be interrupted, and abandons it at the limit.
+    pub(crate) fn wait_for<T>(&self, result: &Receiver<T>) -> Result<T, OutOfTime> {
         loop {
-            match receiver.recv_timeout(Duration::from_millis(20)) {
-                Ok(result) => return Some(result),
-                Err(RecvTimeoutError::Timeout) if self.reached() => return None,
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    std::panic::resume_unwind(worker.join().err()?)
-                }
+            match result.recv_timeout(Duration::from_millis(20)) {
+                Ok(result) => return Ok(result),
+                Err(RecvTimeoutError::Timeout) => self.check()?,
+                Err(RecvTimeoutError::Disconnected) => panic!("a solver's thread failed"),
             }
         }
     }

@@ -2,17 +2,21 @@
 //!
 //! It reads the relation itself and shares no code with the rows, reductions or search, so a
 //! fault there cannot hide here. Each pass over the relation checks 64 products, a bit each.
+//! Products too many to list are checked by a SAT query for each goal and test that went.
 
 use rayon::prelude::*;
 
 use crate::bits::ones;
 use crate::features::ProductId;
-use crate::suite::{GoalId, Outcome, Pair, Selection, Suite};
+use crate::sat::Query;
+use crate::suite::{GoalId, Line, Outcome, Pair, Product, Selection, Suite, Witness};
+use crate::{Limits, OutOfTime};
 
 /// What a selection keeps of the full suite's coverage.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
-    /// The number of (goal, product) pairs that the full suite covers.
+    /// The number of (goal, product) pairs that the full suite covers. Where the products are not
+    /// listed, a goal counts once, and a lost one has one product as its witness.
     pub pairs: u64,
     /// Those that the selection does not, by goal and then by product.
     pub lost: Vec<Pair>,
@@ -26,7 +30,10 @@ impl Verdict {
 }
 
 /// Finds the pairs that `selection` loses. A failed test does not make up for one that did not fail.
-pub fn verify(suite: &Suite, selection: &Selection) -> Verdict {
+pub fn verify(suite: &Suite, selection: &Selection, limits: &Limits) -> Result<Verdict, OutOfTime> {
+    if let Some(line) = &suite.line {
+        return verify_unlisted(suite, line, selection, limits);
+    }
     let words = (0..suite.product_count().div_ceil(64)).into_par_iter();
     let mut verdict = words.map(|word| verify_word(suite, selection, word)).reduce(
         Verdict::default,
@@ -37,7 +44,54 @@ pub fn verify(suite: &Suite, selection: &Selection) -> Verdict {
         },
     );
     verdict.lost.sort_unstable();
-    verdict
+    Ok(verdict)
+}
+
+fn verify_unlisted(
+    suite: &Suite,
+    line: &Line,
+    selection: &Selection,
+    limits: &Limits,
+) -> Result<Verdict, OutOfTime> {
+    let selected = suite.mask(&selection.tests);
+    // For each goal, its claims' scopes, and whether their tests are selected and have failed.
+    let mut claims = vec![Vec::new(); suite.goal_count()];
+    for claim in suite.claims.iter().filter(|claim| line.possible[claim.scope as usize]) {
+        let entry = (
+            claim.scope,
+            selected[claim.test.index()],
+            suite.outcome(claim.test) == Outcome::Failed,
+        );
+        claim.goals.iter().for_each(|goal| claims[goal.index()].push(entry));
+    }
+    let (mut oracle, mut verdict) = (line.oracle(), Verdict::default());
+    for (goal, claims) in (0..).map(GoalId).zip(claims) {
+        verdict.pairs += u64::from(!claims.is_empty());
+        let for_sound = line.cubes(
+            claims
+                .iter()
+                .filter(|&&(_, selected, failed)| selected && !failed)
+                .map(|claim| claim.0),
+        );
+        let for_failed = line.cubes(
+            claims
+                .iter()
+                .filter(|&&(_, selected, failed)| selected || !failed)
+                .map(|claim| claim.0),
+        );
+        for &(scope, _, failed) in claims.iter().filter(|&&(_, selected, _)| !selected) {
+            limits.check()?;
+            let query = Query {
+                denied: if failed { &for_failed } else { &for_sound },
+                ..Query::assuming(line.cube(scope))
+            };
+            if let Some(flips) = oracle.find(&line.base, query, limits)? {
+                verdict.lost.push(Pair { goal, product: Product::Witness(Witness(flips.into())) });
+                break;
+            }
+        }
+    }
+    Ok(verdict)
 }
 
 fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
@@ -75,7 +129,10 @@ fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
         let covered = sound[goal] | failing[goal];
         let kept = sound_kept[goal] | (failing_kept[goal] & !sound[goal]);
         verdict.pairs += u64::from(covered.count_ones());
-        let pair = |product| Pair { goal: GoalId(goal as u32), product: ProductId(product as u32) };
+        let pair = |product| Pair {
+            goal: GoalId(goal as u32),
+            product: Product::Listed(ProductId(product as u32)),
+        };
         verdict.lost.extend(ones(word, covered & !kept).map(pair));
     }
     verdict

@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use super::output::{self, OutputFile};
 use super::search::{Progress, SearchOptions};
-use super::{Exit, verify::read};
+use super::{Exit, Stop, verify::read};
 use crate::cover::Algorithm;
 use crate::error::Result;
 use crate::formats::{Inputs, write_lp, write_names, write_selection_table};
 use crate::report::{MinimizeReport, Report, VerifyReport};
-use crate::suite::{Amount, Objective, Request, Selection, Suite, TestId, explain, minimize};
+use crate::suite::{Amount, Objective, Pair, Request, Selection, Suite, TestId, explain, minimize};
 use crate::verify::verify;
+
+/// For `executions`, a model may have this many products.
+const MAX_PLANNED: usize = 100_000;
 
 /// Find the least tests that keep every goal covered on every product
 #[derive(clap::Args)]
@@ -51,12 +54,15 @@ pub struct Arguments {
     search: SearchOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     let target = |path: &Option<PathBuf>| {
         path.as_deref().map(|path| OutputFile::new(path, arguments.inputs.files())).transpose()
     };
     let (suite_file, lp_file) = (target(&arguments.output)?, target(&arguments.export_lp)?);
-    let (suite, notes) = read(&arguments.inputs)?;
+    let list_up_to =
+        if arguments.objective == Some(Objective::Executions) { MAX_PLANNED } else { 0 };
+    let (suite, notes) =
+        read(&Inputs { list_up_to, ..arguments.inputs.clone() }, &arguments.search)?;
     let request = Request {
         objective: arguments.objective,
         algorithm: arguments.algorithm,
@@ -72,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         let tests =
             suite.tests().filter(|test| request.exclude.binary_search(test).is_err()).collect();
         let rest = Selection { tests, plan: None };
-        let verdict = verify(&suite, &rest);
+        let verdict = verify(&suite, &rest, &arguments.search.around_search())?;
         if !verdict.is_preserved() && !arguments.accept_loss {
             output::print_report(
                 &VerifyReport { suite: &suite, selection: &rest, verdict: &verdict },
@@ -91,9 +97,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let limits =
         progress.watching(limits, move |value| Amount::from_steps(value, decimals).to_string());
     let result = minimize(&suite, &request, &limits)?;
-    let verdict = verify(&suite, &result.selection);
+    let verdict = verify(&suite, &result.selection, &arguments.search.around_search())?;
     drop(progress);
-    if verdict.lost != given_up {
+    // Two checks may find different witnesses of one loss.
+    let is_same = |(a, b): (&Pair, &Pair)| {
+        a.goal == b.goal && (suite.is_unlisted() || a.product == b.product)
+    };
+    if verdict.lost.len() != given_up.len() || !verdict.lost.iter().zip(&given_up).all(is_same) {
         output::tell(
             "error",
             "the result failed its own check, which is a fault in suitecut; please report it",
@@ -103,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let reasons = if to_explain.is_empty() {
         Vec::new()
     } else {
-        explain(&suite, &request, &result, &to_explain)?
+        explain(&suite, &request, &result, &to_explain, &arguments.search.around_search())??
     };
     let reasons: Vec<_> = to_explain.into_iter().zip(reasons).collect();
     let list_tests = suite_file.is_none() && reasons.is_empty();
@@ -117,7 +127,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
 
     if let Some(file) = &lp_file {
-        file.write(|out| write_lp(out, &suite, &request, &limits))?;
+        file.write(|out| write_lp(out, &suite, &request, &arguments.search.around_search()))?;
     }
     match &suite_file {
         Some(file) if file.has_extension("json") => file.write(|out| report.write_json(out))?,

@@ -1,6 +1,7 @@
 //! The command line: the only code that prints or decides an exit code.
 
 mod minimize;
+mod model;
 mod output;
 mod search;
 mod verify;
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::OutOfTime;
 use crate::error::{Error, Result};
 
 /// Which tests must run, on which products?
@@ -34,6 +36,8 @@ struct Arguments {
 enum Command {
     Minimize(minimize::Arguments),
     Verify(verify::Arguments),
+    #[command(subcommand)]
+    Model(model::Command),
 }
 
 /// How a command ended, if its input was sound.
@@ -43,20 +47,33 @@ enum Exit {
     CheckFailed = 1,
 }
 
-const BAD_INPUT: u8 = 2;
+/// Why a command ended without an answer.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+enum Stop {
+    BadInput(#[from] Error),
+    NoVerdict(#[from] OutOfTime),
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(exit) => ExitCode::from(exit as u8),
-        Err(error) => {
+        Err(Stop::BadInput(error)) => {
             output::tell("error", &error.to_string());
-            ExitCode::from(BAD_INPUT)
+            ExitCode::from(2)
+        }
+        Err(Stop::NoVerdict(_)) => {
+            output::tell(
+                "unknown",
+                "the search ended before it had an answer\n  help: raise --time-limit",
+            );
+            ExitCode::from(3)
         }
     }
 }
 
-fn run(arguments: Arguments) -> Result<Exit> {
+fn run(arguments: Arguments) -> Result<Exit, Stop> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.threads.map_or(0, usize::from))
         .use_current_thread()
@@ -65,5 +82,6 @@ fn run(arguments: Arguments) -> Result<Exit> {
     match arguments.command {
         Command::Minimize(arguments) => minimize::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Model(command) => model::run(&command),
     }
 }

@@ -30,6 +30,17 @@ pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl SearchOptions {
+    /// Limits for preparing a search or checking its result. A short time limit is meant for the
+    /// search, so these get at least a minute.
+    pub fn around_search(&self) -> Limits {
+        Limits::default().with_time(self.time_limit.max(Duration::from_secs(60)))
+    }
+
+    /// Starts the clock, for a job that has no partial result to give on Ctrl-C.
+    pub fn limits(&self) -> Limits {
+        Limits::default().with_time(self.time_limit).with_seed(self.seed)
+    }
+
     /// Starts the clock. From now on Ctrl-C ends the search, and a second one ends the process.
     pub fn start(&self) -> Limits {
         const INTERRUPTED: i32 = 130;
@@ -44,7 +55,7 @@ impl SearchOptions {
                 std::process::exit(INTERRUPTED);
             }
         });
-        Limits::default().with_time(self.time_limit).with_seed(self.seed).with_stop(stop)
+        self.limits().with_stop(stop)
     }
 }
 

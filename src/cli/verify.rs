@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::search::{Progress, SearchOptions};
-use super::{Exit, output};
+use super::{Exit, Stop, output};
 use crate::error::Result;
 use crate::formats::{Inputs, Notes, read_selection, read_suite};
 use crate::report::VerifyReport;
@@ -28,10 +28,10 @@ pub struct Arguments {
     search: SearchOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let (suite, _) = read(&arguments.inputs)?;
+pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
+    let (suite, _) = read(&arguments.inputs, &arguments.search)?;
     let selection = read_selection(&arguments.suite, &suite)?;
-    let verdict = verify(&suite, &selection);
+    let verdict = verify(&suite, &selection, &arguments.search.limits())?;
     output::print_report(
         &VerifyReport { suite: &suite, selection: &selection, verdict: &verdict },
         arguments.json,
@@ -40,10 +40,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 /// Reads the suite, and passes on what the readers have to say.
-pub fn read(inputs: &Inputs) -> Result<(Suite, Notes)> {
+pub fn read(inputs: &Inputs, search: &SearchOptions) -> Result<(Suite, Notes)> {
     let mut notes = Notes::new();
     let progress = Progress::new("reading");
-    let suite = read_suite(inputs, &mut notes)?;
+    let suite = read_suite(inputs, &search.around_search(), &mut notes)?;
     drop(progress);
     output::tell_notes(&notes);
     Ok((suite, notes))

@@ -1,7 +1,7 @@
 //! Boolean formulas over numbered variables.
 
 use super::parser::{Binary, Expr, Op};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 /// A formula in postfix order. One without terms is true.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,6 +19,7 @@ pub enum Term {
     Or(u32),
     Implies,
     Iff,
+    AtMostOne(u32),
 }
 
 impl Term {
@@ -27,7 +28,7 @@ impl Term {
             Self::Variable(_) => 0,
             Self::Not => 1,
             Self::Implies | Self::Iff => 2,
-            Self::And(count) | Self::Or(count) => count as usize,
+            Self::And(count) | Self::Or(count) | Self::AtMostOne(count) => count as usize,
         }
     }
 }
@@ -69,6 +70,32 @@ impl Formula {
         Ok(Self { terms: expr.ops.iter().map(term).collect::<Result<_>>()? })
     }
 
+    /// The formula in UVL's syntax, with long parts cut short.
+    pub fn display<'a>(&self, name: impl Fn(u32) -> &'a str) -> String {
+        // Each text comes with whether it needs brackets as an operand.
+        let mut stack: Vec<(String, bool)> = Vec::new();
+        for &term in &self.terms {
+            let bracketed = |(text, is_compound)| {
+                if is_compound { format!("({})", excerpt(text)) } else { excerpt(text) }
+            };
+            let operands: Vec<String> =
+                stack.drain(stack.len() - term.arity()..).map(bracketed).collect();
+            let text = match term {
+                Term::Variable(variable) => name(variable).to_owned(),
+                Term::Not => format!("!{}", operands[0]),
+                Term::And(0) => "true".to_owned(),
+                Term::Or(0) => "false".to_owned(),
+                Term::And(_) => operands.join(" & "),
+                Term::Or(_) => operands.join(" | "),
+                Term::Implies => operands.join(" => "),
+                Term::Iff => operands.join(" <=> "),
+                Term::AtMostOne(_) => format!("at most one of {}", operands.join(", ")),
+            };
+            stack.push((text, operands.len() > 1));
+        }
+        stack.pop().map_or("true".to_owned(), |(text, _)| text)
+    }
+
     /// The value on 64 assignments at once, given each variable's 64 values.
     pub fn evaluate(&self, stack: &mut Vec<u64>, variable: impl Fn(u32) -> u64) -> u64 {
         stack.clear();
@@ -81,6 +108,12 @@ impl Formula {
                 Term::And(_) => operands.iter().fold(!0, |all, operand| all & operand),
                 Term::Or(_) => operands.iter().fold(0, |any, operand| any | operand),
                 Term::Implies => !operands[0] | operands[1],
+                Term::AtMostOne(_) => {
+                    !operands
+                        .iter()
+                        .fold((0, 0), |(one, two), operand| (one | operand, two | one & operand))
+                        .1
+                }
                 Term::Iff => !(operands[0] ^ operands[1]),
             };
             stack.truncate(start);

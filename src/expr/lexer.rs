@@ -2,23 +2,8 @@
 
 use crate::error::{Error, Result, excerpt};
 
-/// What differs between the languages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// UVL, and the conditions of tests.
-    Uvl,
-}
-
-impl Dialect {
-    fn line_comment(self) -> &'static str {
-        "//"
-    }
-
-    fn continues_name(self, character: char) -> bool {
-        character.is_alphanumeric()
-            || character == '_'
-            || (self == Self::Uvl && "#§%?\\';".contains(character))
-    }
+fn continues_name(character: char) -> bool {
+    character.is_alphanumeric() || "_#§%?\\';".contains(character)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,19 +41,17 @@ const SYMBOLS: [&str; 38] = [
 /// A cursor over the tokens of one text.
 pub struct Tokens<'a> {
     pub source: &'a str,
-    pub dialect: Dialect,
     tokens: Vec<Token<'a>>,
     position: usize,
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a str, dialect: Dialect) -> Result<Self> {
+    pub fn new(source: &'a str) -> Result<Self> {
         let mut tokens: Vec<Token> = Vec::new();
         let (mut start, mut line) = (0, 1);
         while let Some(first) = source[start..].chars().next() {
             let rest = &source[start..];
-            let (kind, length) =
-                scan(rest, first, dialect).map_err(|error| error.on_line(line.into()))?;
+            let (kind, length) = scan(rest, first).map_err(|error| error.on_line(line.into()))?;
             let blank_line = kind == Some(Kind::Newline)
                 && tokens.last().is_none_or(|last| last.kind == Kind::Newline);
             if let Some(kind) = kind.filter(|_| !blank_line) {
@@ -90,7 +73,7 @@ impl<'a> Tokens<'a> {
         }
         let line = tokens.last().map_or(1, |last| last.line);
         tokens.push(Token { kind: Kind::End, text: "", line, start, end: start });
-        Ok(Self { source, dialect, tokens, position: 0 })
+        Ok(Self { source, tokens, position: 0 })
     }
 
     pub fn peek(&self) -> Token<'a> {
@@ -99,10 +82,6 @@ impl<'a> Tokens<'a> {
 
     pub fn ahead(&self, distance: usize) -> Token<'a> {
         self.tokens[(self.position + distance).min(self.tokens.len() - 1)]
-    }
-
-    pub fn previous(&self) -> Token<'a> {
-        self.tokens[self.position.saturating_sub(1)]
     }
 
     pub fn advance(&mut self) -> Token<'a> {
@@ -153,7 +132,9 @@ impl<'a> Tokens<'a> {
             Kind::End => "nothing more".to_owned(),
             _ => format!("`{}`", excerpt(&self.source[token.start..token.end])),
         };
-        token.error(format!("expected {wanted}, found {found}"))
+        token
+            .error(format!("expected {wanted}, found {found}"))
+            .with_remedy("correct the syntax here")
     }
 }
 
@@ -172,7 +153,7 @@ impl Token<'_> {
 }
 
 /// The kind and length of the token that `rest` starts with. Blanks and comments have no kind.
-fn scan(rest: &str, first: char, dialect: Dialect) -> Result<(Option<Kind>, usize)> {
+fn scan(rest: &str, first: char) -> Result<(Option<Kind>, usize)> {
     let run = |from: usize, belongs: &dyn Fn(char) -> bool| {
         rest[from..]
             .find(|character| !belongs(character))
@@ -183,8 +164,7 @@ fn scan(rest: &str, first: char, dialect: Dialect) -> Result<(Option<Kind>, usiz
         '\r' | '\n' => (Some(Kind::Newline), 1 + usize::from(rest.starts_with("\r\n"))),
         _ if first.is_whitespace() => (None, run(0, &|c| c.is_whitespace() && !ends_line(c))),
         _ if first.is_alphanumeric() || first == '_' => {
-            let (word, digits) =
-                (run(0, &|c| dialect.continues_name(c)), run(0, &|c| c.is_ascii_digit()));
+            let (word, digits) = (run(0, &continues_name), run(0, &|c| c.is_ascii_digit()));
             match rest.as_bytes()[digits..] {
                 _ if word > digits => (Some(Kind::Word), word),
                 [b'.', b'0'..=b'9', ..] => {
@@ -201,7 +181,7 @@ fn scan(rest: &str, first: char, dialect: Dialect) -> Result<(Option<Kind>, usiz
             }
             (Some(if first == '"' { Kind::Quoted } else { Kind::Text }), end + 1)
         }
-        _ if rest.starts_with(dialect.line_comment()) => (None, run(0, &|c| !ends_line(c))),
+        _ if rest.starts_with("//") => (None, run(0, &|c| !ends_line(c))),
         _ if rest.starts_with("/*") => match rest[2..].find("*/") {
             Some(length) => (None, length + 4),
             None => {

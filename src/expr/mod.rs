@@ -8,5 +8,5 @@ mod lexer;
 mod parser;
 
 pub(crate) use formula::{Formula, Term};
-pub(crate) use lexer::{Dialect, Kind, Tokens};
-pub(crate) use parser::{Binary, Expr, Op};
+pub(crate) use lexer::{Kind, Tokens};
+pub(crate) use parser::Expr;

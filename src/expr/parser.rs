@@ -1,7 +1,7 @@
 //! Parses an expression into postfix order, by the shunting-yard algorithm.
 
-use super::lexer::{Dialect, Kind, Tokens};
-use crate::error::Result;
+use super::lexer::{Kind, Tokens};
+use crate::error::{Error, Result, excerpt};
 
 /// An expression as it was written. Its names are not yet resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub enum Binary {
 
 impl Binary {
     /// The operator and how tightly it binds. All associate to the left, as in UVL.
-    fn parse(symbol: &str, _dialect: Dialect) -> Option<(Self, u8)> {
+    fn parse(symbol: &str) -> Option<(Self, u8)> {
         Some(match symbol {
             "<=>" => (Self::Iff, 1),
             "=>" => (Self::Implies, 2),
@@ -86,10 +86,18 @@ struct Parser {
 }
 
 impl Expr {
+    /// Parses a condition on features, and quotes it in any error.
+    pub fn condition(text: &str) -> Result<Self> {
+        Self::parse(text).map_err(|error| {
+            Error::new(format!("in the condition `{}`: {}", excerpt(text), error.message()))
+                .with_remedy("join features with ! & | => <=> and brackets, and put a name with other signs in double quotes")
+        })
+    }
+
     /// Parses all of `text`, in which line breaks mean nothing.
-    pub fn parse(text: &str, dialect: Dialect) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let text = text.replace(['\r', '\n'], " ");
-        let mut tokens = Tokens::new(&text, dialect)?;
+        let mut tokens = Tokens::new(&text)?;
         let expr = Self::read(&mut tokens)?;
         if tokens.peek().kind == Kind::End { Ok(expr) } else { Err(tokens.expected("an operator")) }
     }
@@ -153,7 +161,7 @@ impl Parser {
             }
             let token = tokens.peek();
             if token.kind == Kind::Symbol
-                && let Some((operator, power)) = Binary::parse(token.text, tokens.dialect)
+                && let Some((operator, power)) = Binary::parse(token.text)
             {
                 tokens.advance();
                 self.emit_down_to(power);

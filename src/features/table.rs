@@ -1,6 +1,7 @@
 //! Products that are listed one by one.
 
-use crate::error::{Error, Result, excerpt};
+use super::model::{Choice, Configuration, FeatureModel};
+use crate::error::{Error, Place, Result, excerpt};
 use crate::expr::{Expr, Formula};
 use crate::names::{Names, id};
 
@@ -16,6 +17,9 @@ pub struct ProductTable {
     features: Names,
     /// For each feature, the products that have it.
     holders: Vec<ProductSet>,
+    /// Where the header and each row are, if the table was read from a file.
+    pub(crate) header: Place,
+    pub(crate) lines: Vec<u64>,
 }
 
 impl ProductTable {
@@ -47,6 +51,37 @@ impl ProductTable {
             holders.insert(product);
         }
         Ok(product)
+    }
+
+    /// The table of some products of `model`, named `p1`, `p2` and so on.
+    pub fn of(model: &FeatureModel, products: &[Configuration]) -> Self {
+        let mut table = Self::new(model.features().map(|feature| model.name(feature)))
+            .expect("a model's names differ");
+        for (number, product) in (1..).zip(products) {
+            let selected = model.features().map(|feature| product.has(feature));
+            table.push(&format!("p{number}"), selected).expect("the numbers differ");
+        }
+        table
+    }
+
+    /// Each product as choices among the features of `model`, which has all of the table's.
+    pub fn choices(&self, model: &FeatureModel) -> Result<Vec<Vec<Choice>>> {
+        let features = self
+            .features()
+            .map(|name| model.find(name).map_err(|error| error.at(&self.header)))
+            .collect::<Result<Vec<_>>>()?;
+        let row = |product| {
+            features
+                .iter()
+                .enumerate()
+                .map(|(column, &feature)| Choice { feature, selected: self.has(product, column) })
+                .collect()
+        };
+        Ok(self.products().map(row).collect())
+    }
+
+    pub(crate) fn place(&self, product: ProductId) -> Place {
+        Place { line: self.lines.get(product.index()).copied(), ..self.header.clone() }
     }
 
     /// The number of products.

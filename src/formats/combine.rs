@@ -8,7 +8,8 @@ use super::detect::{Format, read_file};
 use super::folder::{self, Folder};
 use super::recorder::Criterion;
 use super::source::Source;
-use super::{Notes, costs, read_products};
+use super::{Notes, costs, read_model, read_products};
+use crate::Limits;
 use crate::error::{Error, Result, counted, some_of};
 use crate::features::ProductTable;
 use crate::names::Names;
@@ -21,6 +22,12 @@ pub struct Inputs {
     /// Coverage files, or folders with a file per test; any may be gzip-compressed
     #[arg(value_name = "INPUT", required = true)]
     pub coverage: Vec<PathBuf>,
+    /// A feature model: coverage is kept on every product that it allows
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// List a model's products if there are at most this many, as `executions` needs
+    #[arg(skip)]
+    pub list_up_to: usize,
     /// A product table; an input named after a product is that product's coverage
     #[arg(long, value_name = "FILE")]
     pub products: Option<PathBuf>,
@@ -51,7 +58,7 @@ pub struct Inputs {
 impl Inputs {
     /// Every file and folder that is read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.coverage.iter().chain(&self.products).chain(&self.costs)
+        self.coverage.iter().chain(&self.products).chain(&self.model).chain(&self.costs)
     }
 }
 
@@ -63,7 +70,8 @@ struct Piece {
 }
 
 /// Reads `inputs` as one suite. What the user should know goes into `notes`.
-pub fn read_suite(inputs: &Inputs, notes: &mut Notes) -> Result<Suite> {
+pub fn read_suite(inputs: &Inputs, limits: &Limits, notes: &mut Notes) -> Result<Suite> {
+    let model = inputs.model.as_deref().map(|path| read_model(path, notes)).transpose()?;
     let table = inputs.products.as_deref().map(read_products).transpose()?;
     let mut paths = Vec::new();
     for path in &inputs.coverage {
@@ -77,7 +85,7 @@ pub fn read_suite(inputs: &Inputs, notes: &mut Notes) -> Result<Suite> {
             .map_err(|error| error.in_file(inputs.products.as_deref().unwrap_or(Path::new(""))))?;
     }
     if !inputs.merge {
-        separate_repeats(&mut pieces, table.is_some(), notes)?;
+        separate_repeats(&mut pieces, table.is_some() || model.is_some(), notes)?;
     }
     let mut coverage = Coverage::default();
     for Piece { path, coverage: own, product } in pieces {
@@ -88,7 +96,13 @@ pub fn read_suite(inputs: &Inputs, notes: &mut Notes) -> Result<Suite> {
     }
     inputs.default_cost.iter().for_each(|cost| coverage.set_default_cost(cost));
     let main_file = inputs.costs.iter().chain(&inputs.coverage).next();
-    Suite::new(coverage, table.map_or(Products::Implied, Products::Listed))
+    if table.is_none()
+        && model.is_none()
+        && coverage.scopes.keys().any(|scope| scope.condition.is_some())
+    {
+        notes.push("without --model or --products, every combination of the conditions' features counts as a product".to_owned());
+    }
+    Suite::new(coverage, Products { table, model, list_up_to: inputs.list_up_to }, limits)
         .map_err(|error| main_file.into_iter().fold(error, |error, file| error.in_file(file)))
 }
 

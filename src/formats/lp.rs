@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::Limits;
-use crate::suite::{Program, Request, Suite, program};
+use crate::suite::{Product, Program, Request, Suite, program};
 
 /// Writes the set-cover ILP of `request`. Comments name each variable's test and each row's pair.
 pub fn write_lp(
@@ -16,7 +16,7 @@ pub fn write_lp(
         program(suite, request, limits).map_err(io::Error::other)?;
     // Names are quoted and cut short, so that none can end its comment or outgrow a reader's line.
     let quoted = |name: &str| format!("{:?}", crate::error::excerpt(name));
-    let on = |product| {
+    let on = |product: &Product| {
         suite.product_name(product).map(|name| format!(" on {}", quoted(name))).unwrap_or_default()
     };
     writeln!(out, "Minimize\n objective:")?;
@@ -26,12 +26,17 @@ pub fn write_lp(
             out,
             "  + {cost} x{} \\ {name}{}",
             column + 1,
-            product.map(on).unwrap_or_default()
+            product.map(|product| on(&Product::Listed(product))).unwrap_or_default()
         )?;
     }
     writeln!(out, "Subject To")?;
     for (number, (row, pair)) in (1..).zip(instance.by_row().iter().zip(pairs)) {
-        write!(out, " \\ {}{}\n r{number}:", quoted(suite.goal_name(pair.goal)), on(pair.product))?;
+        write!(
+            out,
+            " \\ {}{}\n r{number}:",
+            quoted(suite.goal_name(pair.goal)),
+            on(&pair.product)
+        )?;
         for (position, column) in row.iter().enumerate() {
             write!(out, "{} + x{}", if position % 10 == 9 { "\n " } else { "" }, column + 1)?;
         }

@@ -14,6 +14,7 @@ mod junit;
 mod lcov;
 mod lists;
 mod lp;
+mod model;
 mod products;
 mod recorder;
 mod selection;
@@ -26,7 +27,8 @@ mod xml;
 pub use combine::{Inputs, read_suite};
 pub use detect::Format;
 pub use lp::write_lp;
-pub use products::read_products;
+pub use model::{read_model, write_dimacs};
+pub use products::{ProductWriter, read_products};
 pub use recorder::Criterion;
 pub use selection::{read_selection, write_names, write_selection_table};
 

@@ -129,7 +129,7 @@ impl MinimizeReport<'_> {
     fn sentence(&self, reason: &Reason) -> String {
         match reason {
             Reason::Needed(pair) => {
-                format!("stays: it alone covers {}", NamedPair::new(self.suite, *pair))
+                format!("stays: it alone covers {}", NamedPair::new(self.suite, pair))
             }
             Reason::Kept => "stays: --keep".to_owned(),
             Reason::Spare => {
@@ -244,7 +244,7 @@ impl Report for MinimizeReport<'_> {
                     .collect(),
             });
         let reason = |reason: &Reason| match reason {
-            Reason::Needed(pair) => JsonReason::Needed(NamedPair::new(suite, *pair)),
+            Reason::Needed(pair) => JsonReason::Needed(NamedPair::new(suite, pair)),
             Reason::Kept => JsonReason::Kept,
             Reason::Spare => JsonReason::Spare,
             Reason::Replaced(tests) => JsonReason::Replaced { by: self.names(tests) },

@@ -1,11 +1,13 @@
 //! Results as text for people and as JSON for scripts: two views of the same values.
 
 mod minimized;
+mod model;
 mod verdict;
 
 use std::io::{self, Write};
 
 pub use minimized::MinimizeReport;
+pub use model::{AnalysisReport, CheckReport, CountReport};
 pub use verdict::VerifyReport;
 
 /// A result that can be shown both ways.

@@ -22,23 +22,41 @@ pub struct VerifyReport<'a> {
 #[derive(Serialize)]
 pub(super) struct NamedPair<'a> {
     goal: &'a str,
-    product: Option<&'a str>,
+    product: Option<NamedProduct<'a>>,
+}
+
+/// A user's name for a product, or else its features.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum NamedProduct<'a> {
+    Name(&'a str),
+    Features(Vec<&'a str>),
 }
 
 impl<'a> NamedPair<'a> {
-    pub fn new(suite: &'a Suite, pair: Pair) -> Self {
-        Self { goal: suite.goal_name(pair.goal), product: suite.product_name(pair.product) }
+    pub fn new(suite: &'a Suite, pair: &Pair) -> Self {
+        let features = suite.features_of(&pair.product).map(NamedProduct::Features);
+        Self {
+            goal: suite.goal_name(pair.goal),
+            product: features.or(suite.product_name(&pair.product).map(NamedProduct::Name)),
+        }
     }
 
     pub fn all(suite: &'a Suite, pairs: &[Pair]) -> Vec<Self> {
-        pairs.iter().map(|&pair| Self::new(suite, pair)).collect()
+        pairs.iter().map(|pair| Self::new(suite, pair)).collect()
     }
 }
 
 impl std::fmt::Display for NamedPair<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&printable(self.goal))?;
-        self.product.map_or(Ok(()), |product| write!(f, " on {}", printable(product)))
+        match &self.product {
+            None => Ok(()),
+            Some(NamedProduct::Name(name)) => write!(f, " on {}", printable(name)),
+            Some(NamedProduct::Features(features)) => {
+                write!(f, " on {{{}}}", printable(&features.join(", ")))
+            }
+        }
     }
 }
 
@@ -54,13 +72,16 @@ pub(super) fn write_coverage(
             counted(verdict.pairs, "(goal, product) pair"),
             counted(table.len(), "product")
         ),
+        None if suite.is_unlisted() => {
+            format!("{}, checked on every product of the model", counted(verdict.pairs, "goal"))
+        }
         None => counted(verdict.pairs, "goal"),
     };
     if verdict.is_preserved() {
         return writeln!(out, "preserved: {all}");
     }
     writeln!(out, "lost: {} of {all}", verdict.lost.len())?;
-    verdict.lost.iter().try_for_each(|&pair| writeln!(out, "  {}", NamedPair::new(suite, pair)))
+    verdict.lost.iter().try_for_each(|pair| writeln!(out, "  {}", NamedPair::new(suite, pair)))
 }
 
 impl Report for VerifyReport<'_> {

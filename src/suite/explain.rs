@@ -3,12 +3,15 @@
 use rayon::prelude::*;
 
 use super::coverage::{Claim, TestId};
+use super::line::Line;
 use super::minimize::{Minimized, Objective, Request};
-use super::relation::{Pair, Suite};
+use super::relation::{Pair, Product, Suite, Witness};
 use super::roles::{Role, Roles};
 use super::rows::{Class, Classes, Rows};
 use crate::cover::{Instance, Sets, greedy, irredundant};
 use crate::error::Result;
+use crate::sat::Query;
+use crate::{Limits, OutOfTime};
 
 /// Why a test is in a result, or is not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,8 +35,19 @@ pub fn explain(
     request: &Request,
     result: &Minimized,
     tests: &[TestId],
-) -> Result<Vec<Reason>> {
+    limits: &Limits,
+) -> Result<Result<Vec<Reason>, OutOfTime>> {
     let roles = Roles::new(suite, &request.keep, &request.exclude)?;
+    if let Some(line) = &suite.line {
+        return Ok(explain_unlisted(
+            suite,
+            line,
+            &roles,
+            &suite.mask(&result.selection.tests),
+            tests,
+            limits,
+        ));
+    }
     let classes = Classes::new(suite);
     let rows = Rows::of_suite(suite, &classes, &roles);
     let chosen = suite.mask(&result.selection.tests);
@@ -57,11 +71,77 @@ pub fn explain(
         Role::Kept => Reason::Kept,
         Role::Excluded => Reason::Excluded,
         Role::Free if chosen[test.index()] => {
-            needs[test.index()].map_or(Reason::Spare, Reason::Needed)
+            needs[test.index()].clone().map_or(Reason::Spare, Reason::Needed)
         }
         Role::Free => Reason::Replaced(stand_ins(rows.instance.column(test.0), &coverers)),
     };
-    Ok(tests.par_iter().map(reason).collect())
+    Ok(Ok(tests.par_iter().map(reason).collect()))
+}
+
+fn explain_unlisted(
+    suite: &Suite,
+    line: &Line,
+    roles: &Roles,
+    chosen: &[bool],
+    tests: &[TestId],
+    limits: &Limits,
+) -> Result<Vec<Reason>, OutOfTime> {
+    let (requirements, mut oracle) = (line.requirements(suite), line.oracle());
+    let mut shares = vec![Vec::new(); chosen.len()];
+    for requirement in &requirements {
+        requirement
+            .options
+            .iter()
+            .for_each(|&(test, scope)| shares[test.index()].push((requirement, scope)));
+    }
+    // A pair of `test` that the tests `others`, in ascending order, do not cover.
+    let mut missed = |test: TestId, others: &[TestId]| {
+        for &(requirement, scope) in &shares[test.index()] {
+            limits.check()?;
+            let taken =
+                requirement.options.iter().filter(|(other, _)| others.binary_search(other).is_ok());
+            let denied = line.cubes(
+                taken.map(|&(_, scope)| scope).chain(requirement.covered_otherwise.iter().copied()),
+            );
+            if let Some(flips) = oracle.find(
+                &line.base,
+                Query { denied: &denied, ..Query::assuming(line.cube(scope)) },
+                limits,
+            )? {
+                return Ok(Some(Pair {
+                    goal: requirement.goal,
+                    product: Product::Witness(Witness(flips.into())),
+                }));
+            }
+        }
+        Ok(None)
+    };
+    let reason = |&test: &TestId| {
+        let options = shares[test.index()].iter().flat_map(|(requirement, _)| &requirement.options);
+        let mut others: Vec<TestId> = options
+            .map(|&(other, _)| other)
+            .filter(|&other| other != test && chosen[other.index()])
+            .collect();
+        others.sort_unstable();
+        others.dedup();
+        Ok(match roles.of(test) {
+            Role::Kept => Reason::Kept,
+            Role::Excluded => Reason::Excluded,
+            Role::Free if chosen[test.index()] => {
+                missed(test, &others)?.map_or(Reason::Spare, Reason::Needed)
+            }
+            Role::Free => {
+                for position in (0..others.len()).rev() {
+                    let other = others.remove(position);
+                    if missed(test, &others)?.is_some() {
+                        others.insert(position, other);
+                    }
+                }
+                Reason::Replaced(others)
+            }
+        })
+    };
+    tests.iter().map(reason).collect()
 }
 
 /// Gives each of `tests` that has no pair yet one that it alone among them covers.
@@ -70,7 +150,9 @@ fn note_needs(rows: &Rows, tests: &[TestId], needs: &mut [Option<Pair>]) {
     let covering = own.frequencies(rows.instance.rows);
     for (test, own) in tests.iter().zip(own.iter()) {
         let alone = own.iter().find(|&&row| covering[row as usize] == 1);
-        needs[test.index()] = needs[test.index()].or(alone.map(|&row| rows.pairs[row as usize]));
+        if needs[test.index()].is_none() {
+            needs[test.index()] = alone.map(|&row| rows.pairs[row as usize].clone());
+        }
     }
 }
 

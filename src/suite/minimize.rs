@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::amount::Amount;
 use super::coverage::{Claim, TestId};
+use super::demand::Demand;
 use super::relation::{Pair, Plan, Selection, Suite};
 use super::roles::{Role, Roles};
 use super::rows::{Class, Classes, Rows};
@@ -95,6 +96,12 @@ impl Request {
                 Err(Error::new("the objective is `cost`, but the tests have no costs")
                     .with_remedy("add a `cost` column, or pass --costs with JUnit XML or a table"))
             }
+            (Some(Objective::Executions), _) if suite.is_unlisted() => Err(Error::new(
+                "the products are too many to list, so their executions cannot be counted",
+            )
+            .with_remedy(
+                "choose some with `suitecut model sample`, and pass them with --products",
+            )),
             (Some(objective), _) => Ok(objective),
             (None, Some(_)) => Ok(Objective::Cost),
             (None, None) => Ok(Objective::Tests),
@@ -155,8 +162,14 @@ pub fn minimize(suite: &Suite, request: &Request, limits: &Limits) -> Result<Min
         (selection, plan_is_least) =
             (Selection { tests, plan: suite.products().map(|_| plan) }, least);
     } else {
-        let solution =
-            cover::solve_with(&job.joint_rows().instance, &job.roles.kept(), algorithm, limits);
+        let solution = match &suite.line {
+            Some(line) => {
+                Demand::new(suite, line, &job.roles).solve(&job.costs(), algorithm, limits)
+            }
+            None => {
+                cover::solve_with(&job.joint_rows().instance, &job.roles.kept(), algorithm, limits)
+            }
+        };
         let tests: Vec<TestId> = solution.columns.into_iter().map(TestId).collect();
         let (plan, least) = suite.products().map(|_| job.least_plan(&tests)).unzip();
         (value, lower_bound, ties_broken) = (solution.cost, solution.lower_bound, true);
@@ -198,11 +211,20 @@ impl<'a> Job<'a> {
         })
     }
 
+    fn costs(&self) -> Vec<Cost> {
+        let costs = self.suite.costs.as_ref().filter(|_| self.objective == Objective::Cost);
+        costs.cloned().unwrap_or_else(|| vec![1; self.suite.tests().len()])
+    }
+
+    /// The rows of all products or, where those are not listed, the rows that prove the optimum.
     fn joint_rows(&self) -> Rows {
-        let mut rows = Rows::of_suite(self.suite, &self.classes, &self.roles);
-        if let (Objective::Cost, Some(costs)) = (self.objective, &self.suite.costs) {
-            rows.instance.costs.clone_from(costs);
+        if let Some(line) = &self.suite.line {
+            let mut demand = Demand::new(self.suite, line, &self.roles);
+            demand.solve(&self.costs(), Algorithm::Exact, self.limits);
+            return demand.into_rows(self.costs());
         }
+        let mut rows = Rows::of_suite(self.suite, &self.classes, &self.roles);
+        rows.instance.costs = self.costs();
         rows
     }
 

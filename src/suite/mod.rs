@@ -5,8 +5,11 @@
 
 mod amount;
 mod coverage;
+mod demand;
 mod explain;
+mod line;
 mod minimize;
+mod products;
 mod relation;
 mod roles;
 mod rows;
@@ -17,6 +20,8 @@ pub use amount::{Amount, Unit};
 pub(crate) use coverage::ClaimId;
 pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
 pub use explain::{Reason, explain};
+pub(crate) use line::Line;
 pub use minimize::{Minimized, Objective, Request, Status, minimize};
 pub(crate) use minimize::{Program, program};
-pub use relation::{Pair, Plan, Products, Selection, Suite};
+pub use products::Products;
+pub use relation::{Pair, Plan, Product, Selection, Suite, Witness};

@@ -1,30 +1,38 @@
 //! The one relation behind every job: a test covers a goal on a set of products.
 
+use std::sync::Arc;
+
 use super::amount::{Amount, Unit};
-use super::coverage::{Claim, Coverage, GoalId, Outcome, Scope, TestId};
+use super::coverage::{Claim, Coverage, GoalId, Outcome, TestId};
+use super::line::Line;
+use super::products::{Products, Space};
+use crate::Limits;
 use crate::cover::Cost;
 use crate::error::{Error, Result, counted, excerpt, some_of};
-use crate::expr::{Dialect, Expr};
-use crate::features::{ProductId, ProductSet, ProductTable};
+use crate::features::{FeatureModel, ProductId, ProductSet, ProductTable};
 use crate::names::Names;
+use crate::sat::Lit;
 
-/// Where the products come from.
-#[derive(Clone, Debug, Default)]
-pub enum Products {
-    /// Those that the coverage names, or a single one if it names none.
-    #[default]
-    Implied,
-    /// Those of a table.
-    Listed(ProductTable),
+/// A product of a suite.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Product {
+    /// One of [`Suite::products`], or the only one of a suite without products.
+    Listed(ProductId),
+    /// One of a model whose products are not listed. [`Suite::features_of`] tells which.
+    Witness(Witness),
 }
 
+/// A product, as its differences from one that the suite holds.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Witness(pub(crate) Arc<[Lit]>);
+
 /// A goal on a product: the unit of coverage that must be kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
     /// The goal.
     pub goal: GoalId,
     /// The product.
-    pub product: ProductId,
+    pub product: Product,
 }
 
 /// Which tests run on which product.
@@ -83,21 +91,15 @@ pub struct Suite {
     pub(crate) claims: Vec<Claim>,
     pub(crate) scopes: Vec<ProductSet>,
     table: Option<ProductTable>,
+    model: Option<FeatureModel>,
+    /// Takes the place of `scopes` when the products are too many to list.
+    pub(crate) line: Option<Line>,
 }
 
 impl Suite {
     /// Resolves the product names and conditions of `coverage`, and checks its costs.
-    pub fn new(coverage: Coverage, products: Products) -> Result<Self> {
-        let table = match products {
-            Products::Listed(table) => Some(table),
-            Products::Implied => implied_products(&coverage)?,
-        };
-        let scopes = (coverage.scopes.iter())
-            .map(|(scope, place)| match &table {
-                Some(table) => resolve(scope, table).map_err(|error| error.at(place)),
-                None => Ok(ProductSet::all(1)),
-            })
-            .collect::<Result<_>>()?;
+    pub fn new(coverage: Coverage, products: Products, limits: &Limits) -> Result<Self> {
+        let Space { table, scopes, model, line } = Space::new(&coverage, products, limits)?;
         let (costs, decimals) = exact_costs(&coverage)?.unzip();
         let Coverage { tests, goals, outcomes, unit, mut claims, .. } = coverage;
         claims.sort_by_key(|claim| claim.test);
@@ -111,6 +113,8 @@ impl Suite {
             claims,
             scopes,
             table,
+            model,
+            line,
         })
     }
 
@@ -164,9 +168,33 @@ impl Suite {
         self.table.as_ref().map_or(1, ProductTable::len)
     }
 
-    /// A product's name, unless the suite has no products.
-    pub fn product_name(&self, product: ProductId) -> Option<&str> {
-        self.table.as_ref().map(|table| table.name(product))
+    /// Whether the products are those of a model, and too many to list.
+    pub fn is_unlisted(&self) -> bool {
+        self.line.is_some()
+    }
+
+    /// A product's name, if it has one.
+    pub fn product_name(&self, product: &Product) -> Option<&str> {
+        let Product::Listed(product) = product else { return None };
+        self.table.as_ref().map(|table| table.name(*product))
+    }
+
+    /// A product's features, if the products are those of a model.
+    pub fn features_of(&self, product: &Product) -> Option<Vec<&str>> {
+        let model = self.model.as_ref()?;
+        let mut features: Vec<_> = model.features().collect();
+        match product {
+            Product::Listed(product) => {
+                let table = self.table.as_ref()?;
+                features.retain(|feature| table.has(*product, feature.index()));
+            }
+            Product::Witness(Witness(flips)) => {
+                let mut values = self.line.as_ref()?.base.clone();
+                values.flip(flips);
+                features.retain(|feature| values.holds(feature.literal()));
+            }
+        }
+        Some(features.into_iter().map(|feature| model.name(feature)).collect())
     }
 
     /// The total cost of `tests`, if the suite has costs.
@@ -183,8 +211,8 @@ impl Suite {
         self.unit
     }
 
-    /// The runs of the full suite: each test on every product that has it.
-    pub fn executions(&self) -> u64 {
+    /// The runs of the full suite: each test on every product that has it. The products are listed.
+    pub(crate) fn executions(&self) -> u64 {
         let runs = |claims: &[Claim], word| {
             claims
                 .iter()
@@ -199,10 +227,13 @@ impl Suite {
 
     /// The tests whose conditions hold on no product.
     pub fn tests_without_product(&self) -> Vec<TestId> {
+        let is_empty = |scope: usize| {
+            self.line
+                .as_ref()
+                .map_or_else(|| self.scopes[scope].is_empty(), |line| !line.possible[scope])
+        };
         self.claims_by_test()
-            .filter(|claims| {
-                claims.iter().all(|claim| self.scopes[claim.scope as usize].is_empty())
-            })
+            .filter(|claims| claims.iter().all(|claim| is_empty(claim.scope as usize)))
             .map(|claims| claims[0].test)
             .collect()
     }
@@ -217,49 +248,6 @@ impl Suite {
         tests.iter().for_each(|test| mask[test.index()] = true);
         mask
     }
-}
-
-fn implied_products(coverage: &Coverage) -> Result<Option<ProductTable>> {
-    let mut table = ProductTable::default();
-    for (scope, place) in &coverage.scopes {
-        if scope.condition.is_some() {
-            return Err(Error::new("this test has a condition, but no products are given")
-                .with_remedy("pass a product table with --products")
-                .at(place));
-        }
-        if let Some(name) = scope.product.as_deref().filter(|name| !table.has_product(name)) {
-            table.push(name, [])?;
-        }
-    }
-    Ok((!table.is_empty()).then_some(table))
-}
-
-fn resolve(scope: &Scope, table: &ProductTable) -> Result<ProductSet> {
-    let satisfying = scope
-        .condition
-        .as_deref()
-        .map(|text| table.satisfying(&parse_condition(text)?))
-        .transpose()?;
-    let Some(name) = &scope.product else {
-        return Ok(satisfying.unwrap_or_else(|| ProductSet::all(table.len())));
-    };
-    let product = table.find(name)?;
-    let mut only = ProductSet::default();
-    if satisfying.is_none_or(|set| set.contains(product)) {
-        only.insert(product);
-    }
-    Ok(only)
-}
-
-fn parse_condition(text: &str) -> Result<Expr> {
-    Expr::parse(text, Dialect::Uvl).map_err(|error| {
-        Error::new(format!("in the condition `{}`: {}", excerpt(text), error.message()))
-            .with_remedy(
-                error.remedy().unwrap_or(
-                    "join features with ! & | => <=> and brackets, as in `A & !(B | C)`",
-                ),
-            )
-    })
 }
 
 fn exact_costs(coverage: &Coverage) -> Result<Option<(Vec<Cost>, i64)>> {

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::coverage::{Claim, GoalId, Outcome, TestId};
-use super::relation::{Pair, Suite};
+use super::relation::{Pair, Product, Suite};
 use super::roles::{Role, Roles};
 use crate::cover::{GONE, Instance, Sets};
 use crate::features::ProductId;
@@ -32,6 +32,8 @@ pub struct Class {
 impl Classes {
     pub fn new(suite: &Suite) -> Self {
         let mut scopes_of = vec![vec![0; suite.scopes.len().div_ceil(64)]; suite.product_count()];
+        let scope_count =
+            suite.line.as_ref().map_or(suite.scopes.len(), |line| line.possible.len());
         for (scope, products) in suite.scopes.iter().enumerate() {
             products
                 .iter()
@@ -54,7 +56,7 @@ impl Classes {
             })
             .collect();
         let scope_by_claim: Sets = suite.claims.iter().map(|claim| [claim.scope]).collect();
-        Self { classes, class_of, claims_by_scope: scope_by_claim.transposed(suite.scopes.len()) }
+        Self { classes, class_of, claims_by_scope: scope_by_claim.transposed(scope_count) }
     }
 
     pub fn len(&self) -> usize {
@@ -106,6 +108,10 @@ struct Mark {
 }
 
 impl Rows {
+    pub fn new(instance: Instance, pairs: Vec<Pair>) -> Self {
+        Self { instance, pairs, fingerprints: Vec::new() }
+    }
+
     /// The rows of one product, from the `claims` that hold on it. A pair that only excluded tests
     /// cover has none.
     pub fn of_product(suite: &Suite, product: ProductId, claims: &[&Claim], roles: &Roles) -> Self {
@@ -139,7 +145,7 @@ impl Rows {
         for (goal, mark) in (0..).zip(marks) {
             if mark.last_test != GONE && seen.insert((mark.sum, mark.check)) {
                 slots[goal as usize].0 = rows.pairs.len() as u32;
-                rows.pairs.push(Pair { goal: GoalId(goal), product });
+                rows.pairs.push(Pair { goal: GoalId(goal), product: Product::Listed(product) });
                 rows.fingerprints.push((mark.sum, mark.check));
             }
         }

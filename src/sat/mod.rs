@@ -1,0 +1,13 @@
+//! Satisfiability. `varisat` is the engine; unit propagation answers the easy questions first.
+
+mod cnf;
+mod encode;
+mod oracle;
+mod propagator;
+mod solver;
+
+pub(crate) use cnf::{Assignment, Cnf};
+pub(crate) use oracle::{Oracle, Query};
+pub(crate) use propagator::Propagator;
+pub(crate) use solver::Solver;
+pub(crate) use varisat::Lit;
