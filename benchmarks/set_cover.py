@@ -12,43 +12,31 @@ only the best peer counts.
 
 from __future__ import annotations
 
-import argparse
 import json
-import resource
-import statistics
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
-HERE = Path(__file__).parent
+from timing import arguments, run, run_repeatedly
+
 PEERS = {"cpsat": "CP-SAT", "highs": "HiGHS", "scip": "SCIP"}
-REPEATS = 5
-
-
-def run(command: list[str]) -> tuple[dict[str, Any], float]:
-    """The JSON that a command prints, and the CPU seconds that it takes."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return json.loads(output), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def ours(binary: Path, path: Path) -> tuple[int, float]:
-    command = [str(binary), "minimize", str(path), "--format", "orlib", "--threads", "1", "--json"]
-    runs = [run(command) for _ in range(REPEATS)]
-    report = runs[0][0]
+    output, seconds = run_repeatedly(
+        binary, "minimize", path, "--format", "orlib", "--threads", 1, "--json"
+    )
+    report = json.loads(output)
     if report["status"] != "optimal":
         sys.exit(f"suitecut did not prove {path.name}")
-    return report["objective"], statistics.median(seconds for _, seconds in runs)
+    return report["objective"], seconds
 
 
 def best_peer(path: Path, optimum: int) -> tuple[str, float]:
     times: dict[str, float] = {}
     for peer, name in PEERS.items():
         limit = 1.1 * min(times.values(), default=120) + 0.2
-        script = [sys.executable, str(HERE / "peers.py"), str(path), "--format", "orlib"]
-        report, _ = run([*script, "--solver", peer, "--time-limit", str(limit)])
+        script = [sys.executable, Path(__file__).with_name("peers.py"), path, "--format", "orlib"]
+        report = json.loads(run(*script, "--solver", peer, "--time-limit", limit)[0])
         if report["proven"]:
             if report["objective"] != optimum:
                 sys.exit(f"{path.name}: {name} proves {report['objective']}, suitecut {optimum}")
@@ -59,11 +47,7 @@ def best_peer(path: Path, optimum: int) -> tuple[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("folder", type=Path, help="holds scp41.txt and so on, or their .gz")
-    parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/suitecut")
+    parser = arguments(__doc__, "holds scp41.txt and so on, or their .gz")
     args = parser.parse_args()
     paths = sorted(args.folder.glob("scp[456a-e][0-9]*"))
     if not paths:

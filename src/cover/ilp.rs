@@ -94,6 +94,8 @@ impl Program {
         let solution = model.with_time_limit(seconds).with_all(constraints).solve().ok()?;
         let columns =
             instance.all_columns().filter(|&column| solution.value(chosen[column as usize]) > 0.5);
-        Some((columns.collect(), matches!(solution.status(), SolutionStatus::Optimal)))
+        // The gap that is allowed is 0, but HiGHS reports a rounding error in its bound as a gap.
+        let proved = matches!(solution.status(), SolutionStatus::Optimal | SolutionStatus::GapLimit);
+        Some((columns.collect(), proved))
     }
 }

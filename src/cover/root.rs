@@ -25,7 +25,7 @@ impl Root {
         let cover = irredundant(instance, greedy(instance));
         let mut root = Self { cover, lower_bound: 0, estimate: Estimate::initial(instance) };
         let is_wide = instance.width() > 4 * CORE_PER_ROW * instance.rows;
-        let (rounds, steps) = if is_wide { (30, 50) } else { (2, 90) };
+        let (rounds, steps) = if is_wide { (30, 150) } else { (2, 90) };
         let mut working = root.estimate.clone();
         for round in 0..=rounds {
             let Some(budget) = instance.cost_of(&root.cover).checked_sub(1) else { break };
@@ -48,7 +48,9 @@ impl Root {
             let part = instance.with_columns(columns);
             let mut estimate = working.restricted(&part);
             let blend = if round == 0 { 0.2 } else { 0.065 };
-            let effort = Effort { steps, window: steps, blend, stride: 0.25, hope: f32::MAX };
+            // Later rounds start near their optimum, which a long first stride would leave.
+            let stride = if round < 2 { 0.25 } else { 0.02 };
+            let effort = Effort { steps, window: steps, blend, stride, hope: f32::MAX };
             ascend(&part.instance, &mut estimate, budget, effort);
             let cover = part.original(&lagrangian_greedy(&part.instance, &estimate.multipliers));
             if instance.cost_of(&cover) <= budget {

@@ -53,12 +53,19 @@ pub fn product_table(
     most: usize,
     limits: &Limits,
 ) -> Result<Option<ProductTable>, OutOfTime> {
-    let mut products = Vec::new();
-    let collect = |product: &Configuration| {
-        products.push(product.clone());
-        if products.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    // Counting first spares a large model the memory.
+    let mut count = 0;
+    let is_too_many = |_: &Configuration| {
+        count += 1;
+        if count > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    Ok(list_products(model, limits, collect)?
-        .is_continue()
-        .then(|| ProductTable::of(model, &products)))
+    if list_products(model, limits, is_too_many)?.is_break() {
+        return Ok(None);
+    }
+    let mut products = Vec::with_capacity(count);
+    let _: ControlFlow<()> = list_products(model, limits, |product| {
+        products.push(product.clone());
+        ControlFlow::Continue(())
+    })?;
+    Ok(Some(ProductTable::of(model, &products)))
 }

@@ -188,9 +188,11 @@ impl Oracle {
                     propagator.holds(literal)
                         || (base.holds(literal) && !propagator.holds(!literal))
                 };
-                if !clause.iter().any(is_true)
-                    && !clause.to_vec().into_iter().any(|literal| propagator.assume(literal))
-                {
+                if clause.iter().any(is_true) {
+                    continue;
+                }
+                let options = clause.to_vec();
+                if !options.into_iter().any(|literal| propagator.assume(literal)) {
                     return false;
                 }
             }

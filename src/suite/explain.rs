@@ -29,7 +29,7 @@ pub enum Reason {
     Excluded,
 }
 
-/// The reason for each of `tests`.
+/// The reason for each of `tests`. The limits matter only where the products are not listed.
 pub fn explain(
     suite: &Suite,
     request: &Request,

@@ -5,13 +5,13 @@ use std::time::Duration;
 use super::amount::Amount;
 use super::coverage::{Claim, TestId};
 use super::demand::Demand;
-use super::relation::{Pair, Plan, Selection, Suite};
-use super::roles::{Role, Roles};
+use super::relation::{Plan, Selection, Suite};
+use super::roles::Roles;
 use super::rows::{Class, Classes, Rows};
 use super::runs::Runs;
 use super::ties::break_ties;
 use crate::Limits;
-use crate::cover::{self, Algorithm, Cost, Instance};
+use crate::cover::{self, Algorithm, Cost};
 use crate::error::{Error, Result};
 
 /// The time that planning gets even when the search has used it all.
@@ -132,75 +132,36 @@ impl Objective {
 /// Finds a least suite. At the limit, returns the best valid one found, with a lower bound.
 pub fn minimize(suite: &Suite, request: &Request, limits: &Limits) -> Result<Minimized> {
     let job = Job::new(suite, request, limits)?;
-    let algorithm = request.algorithm;
-    let (selection, plan_is_least, value, lower_bound, ties_broken);
-    if job.objective == Objective::Executions {
-        let runs = Runs::new(suite, &job.classes, &job.roles, limits);
-        let (mut covers, bound) = runs.solve(algorithm, limits);
-        let (mut plan, mut least) = (runs.plan(&covers), true);
-        if !algorithm.is_exact() {
-            (plan, least) = job.least_plan(&job.heuristic_for_runs(algorithm));
-        }
-        (value, lower_bound) = (Cost::from(plan.executions()), bound);
-        ties_broken = value == bound
-            && (job.classes.len() <= 1
-                || algorithm.is_exact()
-                    && break_ties(
-                        &runs,
-                        &mut covers,
-                        suite.tests().len(),
-                        algorithm,
-                        &limits.unobserved(),
-                    ));
-        if algorithm.is_exact() {
-            (plan, least) = (runs.plan(&covers), value == bound);
-        }
-        let mut tests = plan.tests();
-        tests.extend(&request.keep);
-        tests.sort_unstable();
-        tests.dedup();
-        (selection, plan_is_least) =
-            (Selection { tests, plan: suite.products().map(|_| plan) }, least);
-    } else {
-        let solution = match &suite.line {
-            Some(line) => {
-                Demand::new(suite, line, &job.roles).solve(&job.costs(), algorithm, limits)
-            }
-            None => {
-                cover::solve_with(&job.joint_rows().instance, &job.roles.kept(), algorithm, limits)
-            }
-        };
-        let tests: Vec<TestId> = solution.columns.into_iter().map(TestId).collect();
-        let (plan, least) = suite.products().map(|_| job.least_plan(&tests)).unzip();
-        (value, lower_bound, ties_broken) = (solution.cost, solution.lower_bound, true);
-        (selection, plan_is_least) = (Selection { tests, plan }, least.unwrap_or(true));
-    }
-    let amount = |value| job.objective.amount(suite, value);
-    let proved = value == lower_bound && ties_broken;
-    let status = if proved {
-        Status::Optimal
-    } else {
-        Status::Feasible { lower_bound: amount(lower_bound) }
+    let found = match job.objective {
+        Objective::Executions => job.fewest_runs(request.algorithm),
+        Objective::Tests | Objective::Cost => job.least_cover(request.algorithm),
     };
-    Ok(Minimized {
-        objective: job.objective,
-        value: amount(value),
-        status,
-        selection,
-        plan_is_least,
-    })
+    let Found { value, lower_bound, ties_are_broken, selection, plan_is_least } = found;
+    let amount = |value| job.objective.amount(suite, value);
+    let proved = value == lower_bound && ties_are_broken;
+    let status = if proved { Status::Optimal } else { Status::Feasible { lower_bound: amount(lower_bound) } };
+    Ok(Minimized { objective: job.objective, value: amount(value), status, selection, plan_is_least })
 }
 
-struct Job<'a> {
+/// A result in the solver's whole numbers.
+struct Found {
+    value: Cost,
+    lower_bound: Cost,
+    ties_are_broken: bool,
+    selection: Selection,
+    plan_is_least: bool,
+}
+
+pub(super) struct Job<'a> {
     suite: &'a Suite,
-    objective: Objective,
-    roles: Roles,
-    classes: Classes,
+    pub objective: Objective,
+    pub roles: Roles,
+    pub classes: Classes,
     limits: &'a Limits,
 }
 
 impl<'a> Job<'a> {
-    fn new(suite: &'a Suite, request: &Request, limits: &'a Limits) -> Result<Self> {
+    pub fn new(suite: &'a Suite, request: &Request, limits: &'a Limits) -> Result<Self> {
         let roles = Roles::new(suite, &request.keep, &request.exclude)?;
         Ok(Self {
             suite,
@@ -211,13 +172,53 @@ impl<'a> Job<'a> {
         })
     }
 
+    fn least_cover(&self, algorithm: Algorithm) -> Found {
+        let Self { suite, roles, limits, .. } = self;
+        let solution = match &suite.line {
+            Some(line) => Demand::new(suite, line, roles).solve(&self.costs(), algorithm, limits),
+            None => cover::solve_with(&self.joint_rows().instance, &roles.kept(), algorithm, limits),
+        };
+        let tests: Vec<TestId> = solution.columns.into_iter().map(TestId).collect();
+        let (plan, is_least) = suite.products().map(|_| self.least_plan(&tests)).unzip();
+        Found {
+            value: solution.cost,
+            lower_bound: solution.lower_bound,
+            ties_are_broken: true,
+            selection: Selection { tests, plan },
+            plan_is_least: is_least.unwrap_or(true),
+        }
+    }
+
+    fn fewest_runs(&self, algorithm: Algorithm) -> Found {
+        let runs = Runs::new(self.suite, &self.classes, &self.roles, self.limits);
+        let (mut covers, lower_bound) = runs.solve(algorithm, self.limits);
+        let mut ties_are_broken = self.classes.len() <= 1;
+        let (plan, plan_is_least) = if algorithm.is_exact() {
+            let is_least = Cost::from(runs.plan(&covers).executions()) == lower_bound;
+            if is_least && !ties_are_broken {
+                let (tests, limits) = (self.suite.tests().len(), self.limits.unobserved());
+                ties_are_broken = break_ties(&runs, &mut covers, tests, algorithm, &limits);
+            }
+            (runs.plan(&covers), is_least)
+        } else {
+            self.least_plan(&self.heuristic_for_runs(algorithm))
+        };
+        let mut tests = plan.tests();
+        tests.extend(self.roles.kept().into_iter().map(TestId));
+        tests.sort_unstable();
+        tests.dedup();
+        let value = plan.executions().into();
+        let selection = Selection { tests, plan: self.suite.products().map(|_| plan) };
+        Found { value, lower_bound, ties_are_broken, selection, plan_is_least }
+    }
+
     fn costs(&self) -> Vec<Cost> {
         let costs = self.suite.costs.as_ref().filter(|_| self.objective == Objective::Cost);
         costs.cloned().unwrap_or_else(|| vec![1; self.suite.tests().len()])
     }
 
     /// The rows of all products or, where those are not listed, the rows that prove the optimum.
-    fn joint_rows(&self) -> Rows {
+    pub fn joint_rows(&self) -> Rows {
         if let Some(line) = &self.suite.line {
             let mut demand = Demand::new(self.suite, line, &self.roles);
             demand.solve(&self.costs(), Algorithm::Exact, self.limits);
@@ -262,50 +263,3 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A request as one set-cover ILP, before any reasoning beyond merging equal rows.
-pub(crate) struct Program {
-    pub objective: Objective,
-    pub instance: Instance,
-    /// Each column's test. For `executions` a column is a run, and also has its product.
-    pub columns: Vec<(TestId, Option<crate::features::ProductId>)>,
-    pub pairs: Vec<Pair>,
-    /// The columns that must be chosen.
-    pub kept: Vec<u32>,
-}
-
-pub(crate) fn program(suite: &Suite, request: &Request, limits: &Limits) -> Result<Program> {
-    let job = Job::new(suite, request, limits)?;
-    let (instance, columns, pairs) = (Instance::default(), Vec::new(), Vec::new());
-    let mut program =
-        Program { objective: job.objective, instance, columns, pairs, kept: Vec::new() };
-    if job.objective == Objective::Executions {
-        let of_class = |class: &Class, claims: &[&Claim]| {
-            let mut tests: Vec<TestId> = claims.iter().map(|claim| claim.test).collect();
-            tests.dedup();
-            (Rows::of_product(suite, class.product, claims, &job.roles), tests)
-        };
-        job.classes.for_each(suite, of_class, |class, (rows, tests)| {
-            let first_row = program.instance.rows as u32;
-            for test in tests {
-                program
-                    .instance
-                    .columns
-                    .push(rows.instance.column(test.0).iter().map(|row| first_row + row));
-                program.instance.costs.push(class.size.into());
-                program.columns.push((test, Some(class.product)));
-            }
-            program.instance.rows += rows.pairs.len();
-            program.pairs.extend(rows.pairs);
-        });
-    } else {
-        let rows = job.joint_rows();
-        (program.instance, program.pairs) = (rows.instance, rows.pairs);
-        program.columns = suite.tests().map(|test| (test, None)).collect();
-    }
-    let columns = (0..).zip(&program.columns);
-    program.kept = columns
-        .filter(|(_, (test, _))| job.roles.of(*test) == Role::Kept)
-        .map(|(column, _)| column)
-        .collect();
-    Ok(program)
-}

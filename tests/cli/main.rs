@@ -3,6 +3,7 @@
 mod bad_input;
 mod measured;
 mod minimize;
+mod model;
 mod real_data;
 mod sandbox;
 mod tables;

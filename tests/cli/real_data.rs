@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::json_in;
+use crate::sandbox::{json_in, run_in};
 
 fn data(folder: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("SUITECUT_DATA").expect("SUITECUT_DATA names the data folder"))
@@ -73,5 +73,77 @@ fn real_suites_and_or_library_sets_4_to_e_are_proved() {
     for row in rows {
         let arguments = format!("{} --format {}", row["input"], row["format"]);
         assert_proves(&data("setcover"), &arguments, row["best_known"].parse().unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs SUITECUT_DATA"]
+fn feature_models_have_the_known_figures() {
+    let folder = data("feature-models");
+    let models = rows(&folder.join("expected.csv"));
+    assert!(models.len() >= 39);
+    for row in &models {
+        let report = json_in(&folder, &format!("model analyze {}", row["file"]));
+        let length = |key: &str| report[key].as_array().unwrap().len().to_string();
+        let found = [report["features"].to_string(), length("core"), length("dead")];
+        assert_eq!(
+            found,
+            ["features", "core", "dead"].map(|key| row[key].clone()),
+            "{}",
+            row["file"]
+        );
+    }
+    let probes = folder.join("probes");
+    for (folder, rows) in [(&folder, models), (&probes, rows(&probes.join("expected.csv")))] {
+        for row in rows.iter().filter(|row| !row["products"].is_empty()) {
+            assert_eq!(
+                json_in(folder, &format!("model count {}", row["file"]))["products"],
+                row["products"],
+                "{}",
+                row["file"]
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SUITECUT_DATA"]
+fn uvl_conformance_files_are_read_or_refused_by_name() {
+    let folder = data("feature-models/uvl-conformance");
+    let faulty = HashMap::from([
+        ("faulty/illegalname.uvl", 4),
+        ("faulty/missingreference.uvl", 7),
+        ("faulty/same_feature_names.uvl", 22),
+        ("faulty/wrong_attribute_name.uvl", 2),
+        ("faulty/wrongindent.uvl", 3),
+        ("lexing/dotinfeaturename.uvl", 2),
+    ]);
+    for entry in walkdir::WalkDir::new(&folder)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().is_file())
+    {
+        let name = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
+        let run = run_in(&folder, &format!("model count {name}"));
+        let is_right = match faulty.get(name) {
+            Some(line) => run.code == 2 && run.err.contains(&format!("{name}:{line}:")),
+            None => {
+                run.code == 0
+                    || (!name.starts_with("boolean_level") && run.err.contains("Boolean level"))
+            }
+        };
+        assert!(is_right, "{name}: {}", run.err);
+    }
+}
+
+#[test]
+#[ignore = "needs SUITECUT_DATA"]
+fn product_line_optima_are_proved() {
+    let rows = rows(&data("product-lines/datasets.csv"));
+    assert!(rows.len() >= 14);
+    for row in rows {
+        let arguments =
+            format!("{} --model {} --objective {}", row["input"], row["model"], row["objective"]);
+        assert_proves(&data("product-lines"), &arguments, row["best_known"].parse().unwrap());
     }
 }

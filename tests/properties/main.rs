@@ -1,7 +1,10 @@
 //! Seeded property tests of the library against brute force.
 
 mod cover;
+mod models;
+mod random_model;
 mod suites;
+mod unlisted;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -8,7 +8,7 @@ use suitecut::Limits;
 use suitecut::cover::Algorithm;
 use suitecut::features::ProductTable;
 use suitecut::suite::{
-    Amount, Coverage, Objective, Outcome, Products, Reason, Request, Scope, Selection, Status,
+    Amount, Coverage, Objective, Outcome, Product, Reason, Request, Scope, Selection, Status,
     Suite, TestId, explain, minimize,
 };
 use suitecut::verify::verify;
@@ -80,7 +80,7 @@ impl Case {
             .for_each(|row| *row &= !failed);
         let mut maybe_one = || if rng.u8(..4) == 0 { 1 << rng.usize(..TESTS) } else { 0 };
         let (kept, excluded) = (maybe_one(), maybe_one());
-        let suite = Suite::new(coverage, Products::Listed(table)).unwrap();
+        let suite = Suite::new(coverage, table.into(), &Limits::default()).unwrap();
         Self { suite, costs, rows, present, kept, excluded: excluded & !kept }
     }
 
@@ -132,6 +132,11 @@ impl Case {
     }
 }
 
+fn number(product: &Product) -> usize {
+    let Product::Listed(product) = product else { panic!("the products are listed") };
+    product.index()
+}
+
 fn mask(tests: &[TestId]) -> u32 {
     tests.iter().fold(0, |mask, test| mask | 1 << test.index())
 }
@@ -168,9 +173,9 @@ proptest! {
     #[test]
     fn verify_names_exactly_the_lost_pairs(seed: u64, tests in 0..1u32 << TESTS) {
         let case = Case::new(seed);
-        let verdict = verify(&case.suite, &Selection { tests: case.ids(tests), plan: None });
+        let verdict = verify(&case.suite, &Selection { tests: case.ids(tests), plan: None }, &Limits::default()).unwrap();
         let found: BTreeSet<(usize, usize)> =
-            verdict.lost.iter().map(|pair| (pair.product.index(), case.suite.goal_name(pair.goal).parse().unwrap())).collect();
+            verdict.lost.iter().map(|pair| (number(&pair.product), case.suite.goal_name(pair.goal).parse().unwrap())).collect();
         let pairs = (0..PRODUCTS).flat_map(|product| (0..GOALS).map(move |goal| (product, goal)));
         let lost = pairs.filter(|&(product, goal)| case.rows[product][goal] != 0 && case.rows[product][goal] & tests == 0);
         prop_assert_eq!(found, lost.collect());
@@ -182,12 +187,12 @@ proptest! {
         let request = case.request(Objective::Tests, Algorithm::Exact);
         let result = minimize(&case.suite, &request, &Limits::default()).unwrap();
         let (all, chosen) = (case.ids(!0), mask(&result.selection.tests));
-        for (&test, reason) in all.iter().zip(explain(&case.suite, &request, &result, &all).unwrap()) {
+        for (&test, reason) in all.iter().zip(explain(&case.suite, &request, &result, &all, &Limits::default()).unwrap().unwrap()) {
             let own = mask(&[test]);
             let holds = match reason {
                 Reason::Needed(pair) => {
                     let goal: usize = case.suite.goal_name(pair.goal).parse().unwrap();
-                    case.rows[pair.product.index()][goal] & chosen == own
+                    case.rows[number(&pair.product)][goal] & chosen == own
                 }
                 Reason::Replaced(others) => {
                     mask(&others) & !chosen == 0 && case.rows.iter().flatten().all(|row| row & own == 0 || row & mask(&others) != 0)

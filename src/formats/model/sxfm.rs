@@ -110,7 +110,8 @@ fn read_tree<'a>(
             ("o", Some((parent, None))) => {
                 model.group(parent, Group::OPTIONAL, &[(feature, line)], line)?
             }
-            ("", Some((_, Some(group)))) => groups[group].2.push((feature, line)),
+            // Some files mark the members of a group `:m` or `:o`, which means nothing there.
+            ("" | "m" | "o", Some((_, Some(group)))) => groups[group].2.push((feature, line)),
             _ => return Err(misplaced(line, name)),
         }
         stack.push((depth, feature, None));
