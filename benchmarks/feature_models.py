@@ -22,8 +22,9 @@ from pysat.solvers import Solver
 from timing import arguments, parse_dimacs, read_text, run, run_repeatedly
 
 ANALYZED = [
-    "busybox_1_18_0",
     "financialservices01",
+    "busybox_1_18_0",
+    "ecos_ea2468",
     "automotive01",
     "linux_2_6_33_3",
     "automotive02_v4",
@@ -62,10 +63,12 @@ def analyze(args: argparse.Namespace) -> None:
     print("| Model | suitecut | flamapy | Ratio |\n|---|--:|--:|--:|")
     for name in ANALYZED:
         path = next(args.folder.glob(f"featureide/{name}.xml*"))
-        output, seconds = run_repeatedly(args.binary, "model", "analyze", path, "--json")
-        own = [len(json.loads(output)[key]) for key in ("core", "dead")]
-        # flamapy cannot read a model that has descriptions.
+        # flamapy cannot read a model that has descriptions, so both get it without.
         text = re.sub(r"<description>.*?</description>", "", read_text(path), flags=re.DOTALL)
+        with tempfile.NamedTemporaryFile("w") as file:
+            print(text, file=file, flush=True)
+            output, seconds = run_repeatedly(args.binary, "model", "analyze", file.name, "--json")
+        own = [len(json.loads(output)[key]) for key in ("core", "dead")]
         answer, peer = ask_peer(args, "analyze", "model.xml", text)
         compare(name, (own, seconds), (answer and answer[:2], peer))
 

@@ -12,9 +12,6 @@ use crate::report::{MinimizeReport, Report, VerifyReport};
 use crate::suite::{Amount, Objective, Pair, Request, Selection, Suite, TestId, explain, minimize};
 use crate::verify::verify;
 
-/// For `executions`, a model may have this many products.
-const MAX_PLANNED: usize = 100_000;
-
 /// Find the least tests that keep every goal covered on every product
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -59,10 +56,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
         path.as_deref().map(|path| OutputFile::new(path, arguments.inputs.files())).transpose()
     };
     let (suite_file, lp_file) = (target(&arguments.output)?, target(&arguments.export_lp)?);
-    let list_up_to =
-        if arguments.objective == Some(Objective::Executions) { MAX_PLANNED } else { 0 };
-    let (suite, notes) =
-        read(&Inputs { list_up_to, ..arguments.inputs.clone() }, &arguments.search)?;
+    let needs_plan = arguments.objective == Some(Objective::Executions);
+    let (suite, notes) = read(&arguments.inputs, needs_plan, &arguments.search)?;
     let request = Request {
         objective: arguments.objective,
         algorithm: arguments.algorithm,

@@ -26,7 +26,7 @@ pub enum Command {
         #[command(flatten)]
         source: Source,
         /// Say why each dead feature is dead, or with =NAMES only these [default: the first three]
-        #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+        #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true)]
         explain: Option<Vec<String>>,
         #[command(flatten)]
         question: Question,
@@ -112,10 +112,10 @@ pub struct Export {
 #[derive(clap::Args)]
 pub struct Choices {
     /// Features that are selected
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES")]
     select: Vec<String>,
     /// Features that are not
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES")]
     deselect: Vec<String>,
     /// Check each row of this product table instead
     #[arg(long, value_name = "FILE", conflicts_with_all = ["select", "deselect"])]
@@ -214,16 +214,21 @@ fn list(
     }
 }
 
+/// The features that `lists` name. Each is one name, or else names between commas.
+fn named(model: &FeatureModel, lists: &[String]) -> Result<Vec<FeatureId>> {
+    let features = |list: &String| match model.find(list) {
+        Ok(feature) => vec![Ok(feature)],
+        Err(_) => list.split(',').map(|name| model.find(name.trim())).collect(),
+    };
+    lists.iter().flat_map(features).collect()
+}
+
 fn analyze(
     model: &FeatureModel,
     explain: Option<&[String]>,
     question: &Question,
 ) -> Result<Exit, Stop> {
-    let named = explain
-        .unwrap_or_default()
-        .iter()
-        .map(|name| model.find(name))
-        .collect::<Result<Vec<_>>>()?;
+    let named = named(model, explain.unwrap_or_default())?;
     let (limits, progress) = (question.search.limits(), Progress::new("analyzing"));
     let analysis = features::analyze(model, &limits)?;
     let subjects: Vec<Option<FeatureId>> = analysis.as_ref().map_or(vec![None], |analysis| {
@@ -259,14 +264,20 @@ fn check(model: &FeatureModel, choices: &Choices, question: &Question) -> Result
         let configurations = table.choices(model).map_err(|error| error.in_file(path))?;
         (table.products().map(|product| table.name(product).to_owned()).collect(), configurations)
     } else {
-        let named = choices
-            .select
-            .iter()
-            .map(|name| (name, true))
-            .chain(choices.deselect.iter().map(|name| (name, false)));
-        let own = named
-            .map(|(name, selected)| Ok(Choice { feature: model.find(name.trim())?, selected }));
-        (vec!["the configuration".to_owned()], vec![own.collect::<Result<Vec<_>>>()?])
+        let (selected, deselected) =
+            (named(model, &choices.select)?, named(model, &choices.deselect)?);
+        if let Some(&both) = selected.iter().find(|feature| deselected.contains(feature)) {
+            let error =
+                Error::new(format!("`{}` is both selected and deselected", model.name(both)));
+            return Err(error.with_remedy("keep one").into());
+        }
+        let choose = |features: Vec<FeatureId>, selected| {
+            features.into_iter().map(move |feature| Choice { feature, selected })
+        };
+        (
+            vec!["the configuration".to_owned()],
+            vec![choose(selected, true).chain(choose(deselected, false)).collect()],
+        )
     };
     for own in configurations.iter_mut().filter(|_| choices.full) {
         let mentioned: foldhash::HashSet<FeatureId> =

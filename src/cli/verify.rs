@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::search::{Progress, SearchOptions};
 use super::{Exit, Stop, output};
 use crate::error::Result;
-use crate::formats::{Inputs, Notes, read_selection, read_suite};
+use crate::formats::{Inputs, Notes, holds_plan, read_selection, read_suite};
 use crate::report::VerifyReport;
 use crate::suite::Suite;
 use crate::verify::verify;
@@ -29,7 +29,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
-    let (suite, _) = read(&arguments.inputs, &arguments.search)?;
+    let (suite, _) = read(&arguments.inputs, holds_plan(&arguments.suite), &arguments.search)?;
     let selection = read_selection(&arguments.suite, &suite)?;
     let verdict = verify(&suite, &selection, &arguments.search.limits())?;
     output::print_report(
@@ -40,7 +40,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
 }
 
 /// Reads the suite, and passes on what the readers have to say.
-pub fn read(inputs: &Inputs, search: &SearchOptions) -> Result<(Suite, Notes)> {
+pub fn read(inputs: &Inputs, needs_plan: bool, search: &SearchOptions) -> Result<(Suite, Notes)> {
+    /// For a plan, a model may have this many products.
+    const MAX_PLANNED: usize = 100_000;
+
+    let inputs = &Inputs { list_up_to: if needs_plan { MAX_PLANNED } else { 0 }, ..inputs.clone() };
     let mut notes = Notes::new();
     let progress = Progress::new("reading");
     let suite = read_suite(inputs, &search.around_search(), &mut notes)?;

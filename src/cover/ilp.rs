@@ -95,7 +95,8 @@ impl Program {
         let columns =
             instance.all_columns().filter(|&column| solution.value(chosen[column as usize]) > 0.5);
         // The gap that is allowed is 0, but HiGHS reports a rounding error in its bound as a gap.
-        let proved = matches!(solution.status(), SolutionStatus::Optimal | SolutionStatus::GapLimit);
+        let proved =
+            matches!(solution.status(), SolutionStatus::Optimal | SolutionStatus::GapLimit);
         Some((columns.collect(), proved))
     }
 }

@@ -18,22 +18,42 @@ pub struct Analysis {
 
 /// Analyzes `model`. `None` if it has no product.
 pub fn analyze(model: &FeatureModel, limits: &Limits) -> Result<Option<Analysis>, OutOfTime> {
-    let Some((mut oracle, product)) = Oracle::new(&model.cnf, limits)? else { return Ok(None) };
+    let Some((mut oracle, mut product)) = Oracle::new(&model.cnf, limits)? else { return Ok(None) };
     let mut analysis = Analysis::default();
     for choice in
         oracle.backbone(&product, model.features().len(), limits)?.into_iter().map(Choice::of)
     {
         if choice.selected { &mut analysis.core } else { &mut analysis.dead }.push(choice.feature);
     }
+    // For each feature, the children that no product has yet been seen to do without.
+    let mut suspects = vec![Vec::new(); model.features().len()];
     for (_, rule) in model.rules() {
-        limits.check()?;
         if let Rule::Child { child, parent, mandatory: false } = *rule
             && !oracle.propagator.holds(!child.literal())
-            && oracle
-                .find(&product, Query::assuming(&[parent.literal(), !child.literal()]), limits)?
-                .is_none()
+            && (product.holds(child.literal()) || !product.holds(parent.literal()))
         {
-            analysis.false_optional.push(child);
+            suspects[parent.index()].push(child);
+        }
+    }
+    for parent in model.features().rev() {
+        while let Some(child) = suspects[parent.index()].pop() {
+            limits.check()?;
+            let Some(flips) = oracle.find(
+                &product,
+                Query::assuming(&[parent.literal(), !child.literal()]),
+                limits,
+            )?
+            else {
+                analysis.false_optional.push(child);
+                continue;
+            };
+            product.flip(&flips);
+            for selected in flips.iter().filter(|flip| flip.is_positive()) {
+                if let Some(children) = suspects.get_mut(selected.index()) {
+                    children.retain(|child| product.holds(child.literal()));
+                }
+            }
+            product.flip(&flips);
         }
     }
     analysis.false_optional.sort_unstable();

@@ -68,7 +68,9 @@ pub struct FeatureModel {
 
 impl FeatureModel {
     /// Every feature, in the order of the file.
-    pub fn features(&self) -> impl ExactSizeIterator<Item = FeatureId> + Clone + use<> {
+    pub fn features(
+        &self,
+    ) -> impl ExactSizeIterator<Item = FeatureId> + DoubleEndedIterator + Clone + use<> {
         (0..self.parts.names.len() as u32).map(FeatureId)
     }
 

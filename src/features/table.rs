@@ -66,9 +66,17 @@ impl ProductTable {
 
     /// Each product as choices among the features of `model`, which has all of the table's.
     pub fn choices(&self, model: &FeatureModel) -> Result<Vec<Vec<Choice>>> {
+        // A table's cells lose the blanks around them, which a model's names may have.
+        let padded =
+            |name: &str| model.features().find(|&feature| model.name(feature).trim() == name);
         let features = self
             .features()
-            .map(|name| model.find(name).map_err(|error| error.at(&self.header)))
+            .map(|name| {
+                model
+                    .find(name)
+                    .or_else(|error| padded(name).ok_or(error))
+                    .map_err(|error| error.at(&self.header))
+            })
             .collect::<Result<Vec<_>>>()?;
         let row = |product| {
             features

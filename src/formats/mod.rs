@@ -30,6 +30,7 @@ pub use lp::write_lp;
 pub use model::{read_model, write_dimacs};
 pub use products::{ProductWriter, read_products};
 pub use recorder::Criterion;
+pub(crate) use selection::holds_plan;
 pub use selection::{read_selection, write_names, write_selection_table};
 
 /// What a reader has to tell the user that is not an error.

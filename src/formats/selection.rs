@@ -39,6 +39,16 @@ pub fn read_selection(path: &Path, suite: &Suite) -> Result<Selection> {
     Ok(Selection { tests, plan: plan.map(Plan::new) })
 }
 
+/// Whether the suite file has a plan, which needs the products to be listed. A pipe cannot be
+/// read twice, and is taken to have none.
+pub(crate) fn holds_plan(path: &Path) -> bool {
+    let has_plan = |source: Source| match source.head.trim_ascii_start() {
+        [b'{', ..] => Ok(source.into_text()?.contains("\"plan\"")),
+        _ => Ok(Header::find(&source, "product").is_some()),
+    };
+    path.is_file() && Source::read(path, has_plan).unwrap_or(false)
+}
+
 struct Reader<'a> {
     suite: &'a Suite,
     tests: Vec<TestId>,
@@ -92,6 +102,12 @@ impl Reader<'_> {
 
     /// Runs `test` on `product`, or on all if that is empty.
     fn schedule(&mut self, test: TestId, product: &str) -> Result<()> {
+        if self.suite.is_unlisted() && !product.is_empty() {
+            return Err(Error::new("this plan names products, but the model has too many to list")
+                .with_remedy(
+                    "pass the plan's table with --products, or a list of tests as the suite",
+                ));
+        }
         let Some(table) = self.suite.products() else { return Ok(()) };
         let plan = self.plan.get_or_insert_with(|| vec![Vec::new(); table.len()]);
         match product {

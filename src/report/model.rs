@@ -31,7 +31,9 @@ fn json_rules(model: &FeatureModel, rules: &[RuleId]) -> Vec<JsonRule> {
 
 fn write_rules(out: &mut dyn Write, model: &FeatureModel, rules: &[RuleId]) -> io::Result<()> {
     rules.iter().try_for_each(|&rule| {
-        writeln!(out, "  {}: {}", model.place(rule), printable(&model.describe(rule)))
+        let place = Some(model.place(rule)).filter(|place| place.file.is_some());
+        let place = place.map_or("--where".to_owned(), |place| place.to_string());
+        writeln!(out, "  {place}: {}", printable(&model.describe(rule)))
     })
 }
 

@@ -218,7 +218,8 @@ impl Oracle {
     ) -> Result<Vec<Lit>, OutOfTime> {
         let mut varies = vec![false; self.variables];
         let mut fixed = Vec::new();
-        for variable in 0..variables {
+        // Children come after their parents, and selecting one settles all its ancestors.
+        for variable in (0..variables).rev() {
             if varies[variable] {
                 continue;
             }
@@ -234,6 +235,7 @@ impl Oracle {
                 fixed.push(literal);
             }
         }
+        fixed.reverse();
         Ok(fixed)
     }
 }

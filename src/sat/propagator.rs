@@ -9,7 +9,8 @@ pub struct Propagator {
     /// These lists and `truth` are indexed by a literal's code.
     truth: Vec<bool>,
     implied: Vec<Vec<Lit>>,
-    watchers: Vec<Vec<u32>>,
+    /// A clause comes with another of its literals: while that holds, the clause is not read.
+    watchers: Vec<Vec<(u32, Lit)>>,
     holders: Vec<Vec<u32>>,
     /// The clauses of three or more literals. The first two are watched.
     clauses: Vec<Vec<Lit>>,
@@ -35,7 +36,8 @@ impl Propagator {
             } else {
                 let index = this.clauses.len() as u32;
                 clause.iter().for_each(|literal| this.holders[literal.code()].push(index));
-                clause[..2].iter().for_each(|literal| this.watchers[literal.code()].push(index));
+                this.watchers[clause[0].code()].push((index, clause[1]));
+                this.watchers[clause[1].code()].push((index, clause[0]));
                 this.clauses.push(clause.clone());
             }
         }
@@ -90,7 +92,7 @@ impl Propagator {
             let (truth, trail) = (&mut self.truth, &mut self.trail);
             consistent =
                 self.implied[literal.code()].iter().all(|&other| enqueue(truth, trail, other))
-                    && self.rewatch(!literal);
+                    && (self.watchers[(!literal).code()].is_empty() || self.rewatch(!literal));
         }
         if !consistent {
             self.undo(start);
@@ -109,38 +111,43 @@ impl Propagator {
     }
 
     fn rewatch(&mut self, falsified: Lit) -> bool {
-        let mut position = 0;
-        while let Some(&index) = self.watchers[falsified.code()].get(position) {
-            let clause = &mut self.clauses[index as usize];
+        let mut watchers = std::mem::take(&mut self.watchers[falsified.code()]);
+        let mut consistent = true;
+        watchers.retain_mut(|(index, partner)| {
+            if self.truth[partner.code()] || !consistent {
+                return true;
+            }
+            let clause = &mut self.clauses[*index as usize];
             if clause[0] == falsified {
                 clause.swap(0, 1);
             }
-            if self.truth[clause[0].code()] {
-                position += 1;
-            } else if let Some(other) =
-                (2..clause.len()).find(|&other| !self.truth[(!clause[other]).code()])
-            {
+            *partner = clause[0];
+            let is_possible = |&other: &usize| !self.truth[(!clause[other]).code()];
+            if self.truth[partner.code()] {
+                true
+            } else if let Some(other) = (2..clause.len()).find(is_possible) {
                 clause.swap(1, other);
-                self.watchers[falsified.code()].swap_remove(position);
-                self.watchers[clause[1].code()].push(index);
-            } else if enqueue(&mut self.truth, &mut self.trail, clause[0]) {
-                position += 1;
+                self.watchers[clause[1].code()].push((*index, *partner));
+                false
             } else {
-                return false;
+                consistent = enqueue(&mut self.truth, &mut self.trail, *partner);
+                true
             }
-        }
-        true
+        });
+        self.watchers[falsified.code()] = watchers;
+        consistent
     }
 }
 
 /// False if `literal` is false already.
 #[inline]
 fn enqueue(truth: &mut [bool], trail: &mut Vec<Lit>, literal: Lit) -> bool {
-    if truth[(!literal).code()] {
+    if truth[literal.code()] {
+        return true;
+    } else if truth[(!literal).code()] {
         return false;
     }
-    if !std::mem::replace(&mut truth[literal.code()], true) {
-        trail.push(literal);
-    }
+    truth[literal.code()] = true;
+    trail.push(literal);
     true
 }

@@ -139,8 +139,18 @@ pub fn minimize(suite: &Suite, request: &Request, limits: &Limits) -> Result<Min
     let Found { value, lower_bound, ties_are_broken, selection, plan_is_least } = found;
     let amount = |value| job.objective.amount(suite, value);
     let proved = value == lower_bound && ties_are_broken;
-    let status = if proved { Status::Optimal } else { Status::Feasible { lower_bound: amount(lower_bound) } };
-    Ok(Minimized { objective: job.objective, value: amount(value), status, selection, plan_is_least })
+    let status = if proved {
+        Status::Optimal
+    } else {
+        Status::Feasible { lower_bound: amount(lower_bound) }
+    };
+    Ok(Minimized {
+        objective: job.objective,
+        value: amount(value),
+        status,
+        selection,
+        plan_is_least,
+    })
 }
 
 /// A result in the solver's whole numbers.
@@ -176,7 +186,9 @@ impl<'a> Job<'a> {
         let Self { suite, roles, limits, .. } = self;
         let solution = match &suite.line {
             Some(line) => Demand::new(suite, line, roles).solve(&self.costs(), algorithm, limits),
-            None => cover::solve_with(&self.joint_rows().instance, &roles.kept(), algorithm, limits),
+            None => {
+                cover::solve_with(&self.joint_rows().instance, &roles.kept(), algorithm, limits)
+            }
         };
         let tests: Vec<TestId> = solution.columns.into_iter().map(TestId).collect();
         let (plan, is_least) = suite.products().map(|_| self.least_plan(&tests)).unzip();
@@ -262,4 +274,3 @@ impl<'a> Job<'a> {
         tests.into_iter().map(TestId).collect()
     }
 }
-

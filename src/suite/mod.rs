@@ -23,6 +23,6 @@ pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
 pub use explain::{Reason, explain};
 pub(crate) use line::Line;
 pub use minimize::{Minimized, Objective, Request, Status, minimize};
-pub(crate) use program::{Program, program};
 pub use products::Products;
+pub(crate) use program::{Program, program};
 pub use relation::{Pair, Plan, Product, Selection, Suite, Witness};

@@ -22,7 +22,14 @@ fn the_four_formats_agree() {
                 <constraints>\nc1:~c or a\nc2: ~D or a\nc3: ~D or b\n</constraints>\n</feature_model>";
     let dimacs =
         "c 1 A\nc 2 B\nc 3 C bool\nc 4 D\np cnf 4 5\n1 2 0 -1 -2 0\n-3 1 0\n-4\n1 0\n-4 2 0\n";
-    for text in [UVL, &UVL.replace('\n', "\r\n").replace('\t', "  "), featureide, sxfm, &sxfm.replace('\n', "\r"), dimacs] {
+    for text in [
+        UVL,
+        &UVL.replace('\n', "\r\n").replace('\t', "  "),
+        featureide,
+        sxfm,
+        &sxfm.replace('\n', "\r"),
+        dimacs,
+    ] {
         let sandbox = Sandbox::with(&[("m", text)]);
         assert_eq!(sandbox.json("model count m")["products"], "3");
         assert_eq!(sandbox.json("model count m --where C")["products"], "1");
@@ -127,4 +134,34 @@ fn a_huge_model_gives_witnesses_and_a_sample_gives_executions() {
         sandbox.json("minimize s.csv --model m --products p.csv --objective executions")["objective"],
         2
     );
+}
+
+#[test]
+fn a_plan_for_thousands_of_products_is_checked_run_by_run() {
+    let sandbox =
+        Sandbox::with(&[("m", &optional(11)), ("s.csv", "test,condition,covers\na,,g\n")]);
+    sandbox.run("minimize s.csv --model m --objective executions -o plan.csv");
+    assert_eq!(sandbox.run("verify s.csv --model m --suite plan.csv").code, 0);
+    sandbox.write("plan.csv", sandbox.read("plan.csv").replace("a,p1\n", ""));
+    assert_eq!(sandbox.run("verify s.csv --model m --suite plan.csv").code, 1);
+    sandbox.write("m", optional(40));
+    sandbox.refuses("verify s.csv --model m --suite plan.csv", &["plan.csv:2:", "too many"]);
+}
+
+#[test]
+fn odd_names_are_not_mixed_up() {
+    let sandbox = Sandbox::with(&[
+        ("u", "features\n R\n  optional\n   \"a,b\"\n   \" x\"\n"),
+        ("d", "c 2 clauses follow\nc 1 A\nc 2 B\np cnf 2 1\n1 2 0\n"),
+        (
+            "s",
+            "<feature_model><feature_tree>\n:r R\n\t:o A (a)\n\t:o B (a)\n</feature_tree><constraints>\nc: ~a\n</constraints></feature_model>",
+        ),
+    ]);
+    sandbox.run("model products u -o p.csv");
+    assert_eq!(sandbox.run("model check u --products p.csv").code, 0);
+    assert_eq!(sandbox.run("model check u --select a,b").code, 0);
+    sandbox.refuses("model check u --select R --deselect R", &["both"]);
+    assert_eq!(sandbox.json("model count d --where B")["products"], "2");
+    sandbox.refuses("model count s", &["s:6:", "two features"]);
 }

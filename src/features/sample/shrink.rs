@@ -2,7 +2,9 @@
 //!
 //! A product is dropped. Then, again and again, a random missing combination is forced into the
 //! product that loses least by it, with the fewest changes that keep that product valid. A changed
-//! feature is taboo for a few steps. Once nothing is missing, the next product is dropped.
+//! feature is taboo for a few steps, and a combination weighs more each time that it is picked. Once
+//! nothing is missing, the next product is dropped. In a large sample most products are needed, so
+//! an attempt is short, and after a failure another product is tried.
 
 use foldhash::HashMap;
 
@@ -12,17 +14,23 @@ use crate::bits::{ones, set};
 use crate::sat::{Assignment, Lit};
 
 /// Steps without a smaller sample after which the search ends.
-const PATIENCE: usize = 20_000;
+const PATIENCE: usize = 50_000;
 
 /// Products tried for each step, and for each drop.
 const CANDIDATES: usize = 16;
 
-const TABOO_STEPS: usize = 8;
+/// An attempt takes this many steps, divided by the number of products.
+const STEPS_TIMES_SIZE: usize = 400_000;
+
+const TABOO_STEPS: usize = 3;
 
 /// The products, and for each literal a bit row of those that have it.
+#[derive(Clone)]
 struct Sample {
     products: Vec<Assignment>,
     holders: Vec<Vec<u64>>,
+    /// How many had each literal at the start, which serves to tell rare from common.
+    counts: Vec<u32>,
 }
 
 impl Sample {
@@ -31,7 +39,9 @@ impl Sample {
         for (index, product) in products.iter().enumerate() {
             members(&product.words).for_each(|literal| set(&mut holders[literal.code()], index));
         }
-        Self { products, holders }
+        let counts =
+            holders.iter().map(|row| row.iter().map(|word| word.count_ones()).sum()).collect();
+        Self { products, holders, counts }
     }
 
     fn flip(&mut self, index: usize, flips: &[Lit]) {
@@ -57,65 +67,66 @@ impl Sample {
 
 impl Sampler<'_> {
     pub(super) fn shrink(&mut self, products: Vec<Assignment>) -> Vec<Assignment> {
-        let mut sample = Sample::new(products.clone());
-        let mut best = products;
-        while best.len() > 1 && !self.limits.reached() {
-            self.limits.report(Bounds { lower: 1, upper: best.len() as u128 });
+        let mut best = Sample::new(products);
+        let mut patience = PATIENCE;
+        while best.products.len() > 1 && patience > 0 && !self.limits.reached() {
+            let size = best.products.len();
+            self.limits.report(Bounds { lower: 1, upper: size as u128 });
             let mut cheapest: Option<(usize, Vec<Combination>)> = None;
-            for index in self.rng.choose_multiple(0..best.len(), CANDIDATES) {
-                let own: Vec<Lit> = members(&sample.products[index].words).collect();
+            for index in self.rng.choose_multiple(0..size, CANDIDATES) {
+                let own: Vec<Lit> = members(&best.products[index].words).collect();
                 let most = cheapest.as_ref().map_or(usize::MAX, |(_, lost)| lost.len());
                 cheapest =
-                    self.only_in(&sample, index, &own, most).map(|lost| (index, lost)).or(cheapest);
+                    self.only_in(&best, index, &own, most).map(|lost| (index, lost)).or(cheapest);
             }
             let Some((index, missing)) = cheapest else { break };
+            let (mut sample, steps) = (best.clone(), STEPS_TIMES_SIZE.div_ceil(size).min(patience));
             sample.remove(index);
-            if !self.cover(&mut sample, missing) {
-                break;
+            patience -= steps;
+            if self.cover(&mut sample, missing, steps) {
+                (best, patience) = (sample, PATIENCE);
             }
-            best.clone_from(&sample.products);
         }
-        best
+        best.products
     }
 
     /// Whether the sample could be changed to have all that is `missing`, and lose nothing.
-    fn cover(&mut self, sample: &mut Sample, mut missing: Vec<Combination>) -> bool {
+    fn cover(&mut self, sample: &mut Sample, mut missing: Vec<Combination>, steps: usize) -> bool {
         let mut changed_at: HashMap<(usize, usize), usize> = HashMap::default();
-        for step in 0..PATIENCE {
+        let mut picks: HashMap<Combination, isize> = HashMap::default();
+        for step in 0..steps {
             if missing.is_empty() || self.limits.reached() {
                 break;
             }
             let wanted = missing[self.rng.usize(..missing.len())];
-            let mut best: Option<(isize, usize, Vec<Lit>, Vec<Combination>)> = None;
+            *picks.entry(wanted).or_default() += 1;
+            let weight = |combination: &Combination| 1 + picks.get(combination).unwrap_or(&0);
+            // Only a step that loses less weight than it gains is taken.
+            let (mut best, mut best_score) = (None, 0);
             for index in self.nearest(sample, &wanted) {
                 let product = &mut sample.products[index];
-                let Some(flips) = self.oracle.find_quickly(product, &wanted) else { continue };
-                if flips.iter().any(|flip| {
+                let is_taboo = |flip: &Lit| {
                     changed_at
                         .get(&(index, flip.index()))
                         .is_some_and(|&at| step < at + TABOO_STEPS)
-                }) {
+                };
+                let flips = self.oracle.find_quickly(product, &wanted);
+                let Some(flips) = flips.filter(|flips| !flips.iter().any(is_taboo)) else {
                     continue;
-                }
+                };
                 product.flip(&flips);
-                let gained =
-                    missing.iter().filter(|combination| has_all(product, *combination)).count()
-                        as isize;
+                let gained: isize =
+                    missing.iter().filter(|own| has_all(product, *own)).map(weight).sum();
                 product.flip(&flips);
                 let given_up: Vec<Lit> = flips.iter().map(|&flip| !flip).collect();
-                let most = best
-                    .as_ref()
-                    .map_or(usize::MAX, |&(score, ..)| (score + gained).max(0) as usize);
-                if let Some(lost) = self.only_in(sample, index, &given_up, most) {
-                    best = Some((lost.len() as isize - gained, index, flips, lost));
+                let most = (best_score + gained).max(0) as usize;
+                let Some(lost) = self.only_in(sample, index, &given_up, most) else { continue };
+                let score = lost.iter().map(weight).sum::<isize>() - gained;
+                if score < best_score {
+                    (best, best_score) = (Some((index, flips, lost)), score);
                 }
             }
-            // A step that loses far more than it gains would undo the work of thousands.
-            let Some((_, index, flips, lost)) =
-                best.filter(|&(score, ..)| score <= 2 || self.rng.usize(..4 * score as usize) == 0)
-            else {
-                continue;
-            };
+            let Some((index, flips, lost)) = best else { continue };
             sample.flip(index, &flips);
             changed_at.extend(flips.iter().map(|flip| ((index, flip.index()), step)));
             missing.retain(|combination| !has_all(&sample.products[index], combination));
@@ -169,7 +180,10 @@ impl Sampler<'_> {
             .map(|(own, relevant)| own & relevant)
             .collect();
         let (mut found, mut alone) = (Vec::new(), partners.clone());
-        for &first in literals {
+        // Rare literals go first. A common one then has only common partners, which are soon found.
+        let mut literals = literals.to_vec();
+        literals.sort_by_key(|literal| sample.counts[literal.code()]);
+        for first in literals {
             let (word, bit) = (first.code() / 64, 1 << (first.code() % 64));
             if partners[word] & bit == 0 {
                 continue;
@@ -205,7 +219,7 @@ impl Sampler<'_> {
                 found.extend(
                     members(&alone)
                         .filter(|&last| self.strength < 3 || last > second)
-                        .map(|last| [first, second, last]),
+                        .map(|last| combination(first, second, last)),
                 );
                 if found.len() >= most {
                     return None;
@@ -214,4 +228,11 @@ impl Sampler<'_> {
         }
         (found.len() < most).then_some(found)
     }
+}
+
+/// The one form of a combination, whose `second` may be its `first`.
+fn combination(first: Lit, second: Lit, last: Lit) -> Combination {
+    let mut literals = [first, if second == first { first.min(last) } else { second }, last];
+    literals.sort_unstable();
+    literals
 }

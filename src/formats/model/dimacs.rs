@@ -31,7 +31,12 @@ pub fn read(text: &str, model: &mut ModelBuilder) -> Result<Option<String>> {
             (Some("c"), _) => {
                 let index = words.next().unwrap_or_default();
                 if let Ok(variable) = index.trim_end_matches('$').parse() {
-                    names.entry(variable).or_insert(line[1..].trim_start()[index.len()..].trim());
+                    // A remark can start with a number too, so of two the one with fewer words is the name.
+                    let text = line[1..].trim_start()[index.len()..].trim();
+                    let name = names.entry(variable).or_insert(text);
+                    if name_in(text).matches(' ').count() < name_in(name).matches(' ').count() {
+                        *name = text;
+                    }
                 }
             }
             (Some("p"), None) => {

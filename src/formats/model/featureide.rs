@@ -75,7 +75,7 @@ impl Reader<'_> {
             }
             _ => {
                 return Err(Error::new(format!("<{}> is not supported here", excerpt(name)))
-                    .with_remedy("use only features and Boolean constraints"));
+                    .with_remedy("only features, and Boolean constraints that each stand in a <rule>, are read"));
             }
         })
     }

@@ -19,7 +19,8 @@ use crate::features::{FeatureModel, ModelBuilder};
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<FeatureModel> {
     Source::read(path, |source| {
         let line_end = char::from(source.line_end());
-        let (text, mut model) = (source.into_text()?.replace(line_end, "\n"), ModelBuilder::default());
+        let (text, mut model) =
+            (source.into_text()?.replace(line_end, "\n"), ModelBuilder::default());
         model.enter(path);
         if text.trim_start().starts_with('<') {
             if text.contains("<feature_tree") {

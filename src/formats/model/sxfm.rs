@@ -27,7 +27,13 @@ pub fn read(text: &str, model: &mut ModelBuilder) -> Result<()> {
         let literals: Vec<&str> = clause.split(" or ").map(str::trim).collect();
         for literal in &literals {
             let id = literal.trim_start_matches('~').trim();
-            let feature = ids.get(id).map_or_else(|| model.find(id), |&feature| Ok(feature));
+            let feature = match ids.get(id) {
+                Some(feature) => feature.ok_or_else(|| {
+                    Error::new(format!("two features have the id `{}`", excerpt(id)))
+                        .with_remedy("change one")
+                }),
+                None => model.find(id),
+            };
             terms.push(Term::Variable(feature.map_err(|error| error.on_line(line))?.0));
             terms.extend(literal.starts_with('~').then_some(Term::Not));
         }
@@ -76,10 +82,11 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// Returns each id's feature, or `None` where two have it.
 fn read_tree<'a>(
     entries: &[Entry<'a>],
     model: &mut ModelBuilder,
-) -> Result<HashMap<&'a str, FeatureId>> {
+) -> Result<HashMap<&'a str, Option<FeatureId>>> {
     let mut uses: HashMap<&str, usize> = HashMap::default();
     entries.iter().for_each(|entry| *uses.entry(entry.name).or_default() += 1);
     let mut ids = HashMap::default();
@@ -101,7 +108,9 @@ fn read_tree<'a>(
         let feature = model
             .feature(&own.map_or(format!("{name}#{line}"), str::to_owned), false)
             .map_err(|error| error.on_line(line))?;
-        ids.extend(id.map(|id| (id, feature)));
+        if let Some(id) = id {
+            ids.entry(id).and_modify(|known| *known = None).or_insert(Some(feature));
+        }
         match (kind, above) {
             ("r", None) if is_first => model.root(feature, line),
             ("m", Some((parent, None))) => {
