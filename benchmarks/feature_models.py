@@ -21,10 +21,10 @@ from typing import Any
 from pysat.solvers import Solver
 from timing import arguments, parse_dimacs, read_text, run, run_repeatedly
 
+# eCos is left out: flamapy takes its XML for a void model.
 ANALYZED = [
     "financialservices01",
     "busybox_1_18_0",
-    "ecos_ea2468",
     "automotive01",
     "linux_2_6_33_3",
     "automotive02_v4",
