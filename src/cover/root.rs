@@ -51,10 +51,13 @@ impl Root {
             // Later rounds start near their optimum, which a long first stride would leave.
             let stride = if round < 2 { 0.25 } else { 0.02 };
             let effort = Effort { steps, window: steps, blend, stride, hope: f32::MAX };
-            ascend(&part.instance, &mut estimate, budget, effort);
-            let cover = part.original(&lagrangian_greedy(&part.instance, &estimate.multipliers));
-            if instance.cost_of(&cover) <= budget {
-                root.cover = cover;
+            ascend(&part.instance, &mut estimate, budget, effort, limits);
+            if !limits.reached() {
+                let cover =
+                    part.original(&lagrangian_greedy(&part.instance, &estimate.multipliers));
+                if instance.cost_of(&cover) <= budget {
+                    root.cover = cover;
+                }
             }
             working.multipliers = estimate.multipliers;
             working.shares.fill(0.0);

@@ -106,13 +106,13 @@ impl Lane {
             && let Some(node) = self.stack.pop()
         {
             if node.lower_bound < self.limit {
-                self.expand(node);
+                self.expand(node, limits);
             }
         }
         self.work
     }
 
-    fn expand(&mut self, mut node: Node) {
+    fn expand(&mut self, mut node: Node, limits: &Limits) {
         self.work += 4 * node.base.part.instance.columns.entries() + 1000;
         let Some((part, row_lengths, budget)) = node.remainder(self.limit) else { return };
         let instance = &part.instance;
@@ -131,7 +131,7 @@ impl Lane {
         }
 
         let mut estimate = node.base.estimate.restricted(&part);
-        let steps = ascend(instance, &mut estimate, budget, NODE_EFFORT);
+        let steps = ascend(instance, &mut estimate, budget, NODE_EFFORT, limits);
         self.work +=
             steps * (instance.columns.entries() / 2 + 2 * (instance.rows + instance.width()));
         let certificate = Certificate::new(instance, &estimate.multipliers, budget);

@@ -8,6 +8,7 @@
 //! Source: Barahona and Anbil, "The volume algorithm" (2000).
 
 use super::instance::{Cost, Instance, Part, pick};
+use crate::Limits;
 
 /// Columns priced side by side. Their sums are independent, so the processor overlaps them.
 const LANES: usize = 8;
@@ -65,7 +66,13 @@ pub struct Effort {
 }
 
 /// Improves `estimate` until its bound passes `budget` or stalls. Returns the steps taken.
-pub fn ascend(instance: &Instance, estimate: &mut Estimate, budget: Cost, effort: Effort) -> usize {
+pub fn ascend(
+    instance: &Instance,
+    estimate: &mut Estimate,
+    budget: Cost,
+    effort: Effort,
+    limits: &Limits,
+) -> usize {
     // Working in units of the budget keeps every sum in range, whatever the costs.
     let unit = to_float(budget + 1);
     let enough = to_float(budget) / unit + 2e-5;
@@ -90,6 +97,8 @@ pub fn ascend(instance: &Instance, estimate: &mut Estimate, budget: Cost, effort
 
     let (mut bound, mut earlier_bound) = (f32::MIN, f32::MIN);
     let mut stride = effort.stride;
+    // On a small matrix the whole ascent is too short to be worth reading the clock.
+    let is_large = instance.columns.entries() > 100_000;
     let mut steps = 0;
     while steps < effort.steps {
         steps += 1;
@@ -111,7 +120,7 @@ pub fn ascend(instance: &Instance, estimate: &mut Estimate, budget: Cost, effort
         } else {
             stride *= SHRINKAGE;
         }
-        if bound > enough {
+        if bound > enough || (is_large && limits.reached()) {
             break;
         }
         if steps % effort.window == 0 {

@@ -67,6 +67,8 @@ impl<'a> Demand<'a> {
         let mut warming_up = algorithm.is_exact();
         loop {
             let instance = Instance::from_rows(&self.rows, costs.to_vec());
+            // The last round goes to the solver in any case, for its bound.
+            warming_up &= !limits.reached();
             let solution = if warming_up {
                 let mut columns = cover::irredundant(&instance, cover::greedy(&instance));
                 columns.extend(&kept);
@@ -78,7 +80,13 @@ impl<'a> Demand<'a> {
             let (mut chosen, rows_before, is_last) =
                 (vec![false; costs.len()], self.rows.len(), limits.reached());
             solution.columns.iter().for_each(|&test| chosen[test as usize] = true);
-            let Ok(valid) = self.check(&chosen, &limits.extended(GRACE)) else { return best };
+            let Ok(valid) = self.check(&chosen, &limits.extended(GRACE)) else {
+                // The rows of an unfinished round are real too, and give a bound.
+                let instance = Instance::from_rows(&self.rows, costs.to_vec());
+                let bound =
+                    cover::solve_with(&instance, &kept, Algorithm::Greedy, &quiet).lower_bound;
+                return Solution { lower_bound: bound.max(best.lower_bound), ..best };
+            };
             let columns: Vec<u32> =
                 (0..costs.len() as u32).filter(|&test| valid[test as usize]).collect();
             let (cost, is_valid) = (cost_of(&columns), valid == chosen);
