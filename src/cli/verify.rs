@@ -29,7 +29,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
-    let (suite, _) = read(&arguments.inputs, holds_plan(&arguments.suite), &arguments.search)?;
+    // A product table lists the products already, so the suite file need not be read for that.
+    let needs_plan = arguments.inputs.products.is_none() && holds_plan(&arguments.suite);
+    let (suite, _) = read(&arguments.inputs, needs_plan, &arguments.search)?;
     let selection = read_selection(&arguments.suite, &suite)?;
     let verdict = verify(&suite, &selection, &arguments.search.limits())?;
     output::print_report(

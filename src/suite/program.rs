@@ -1,8 +1,7 @@
 //! A request as one set-cover ILP, for export.
 
 use super::coverage::{Claim, TestId};
-use super::minimize::Job;
-use super::minimize::{Objective, Request};
+use super::minimize::{Job, Objective, Request};
 use super::relation::{Pair, Suite};
 use super::roles::Role;
 use super::rows::{Class, Rows};

@@ -18,9 +18,11 @@ use crate::features::{FeatureModel, ModelBuilder};
 /// Reads a feature model, whose format is told from its content.
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<FeatureModel> {
     Source::read(path, |source| {
-        let line_end = char::from(source.line_end());
-        let (text, mut model) =
-            (source.into_text()?.replace(line_end, "\n"), ModelBuilder::default());
+        let ends_lines_with_return = source.line_end() == b'\r';
+        let (mut text, mut model) = (source.into_text()?, ModelBuilder::default());
+        if ends_lines_with_return {
+            text = text.replace('\r', "\n");
+        }
         model.enter(path);
         if text.trim_start().starts_with('<') {
             if text.contains("<feature_tree") {
