@@ -66,6 +66,12 @@ impl Error {
         }
     }
 
+    /// Says first what the message is about.
+    pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
     /// Names the file, unless a more exact source already has.
     pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.0.place.file.get_or_insert_with(|| file.to_owned());
@@ -74,6 +80,12 @@ impl Error {
 
     pub(crate) fn on_line(mut self, line: u64) -> Self {
         self.0.place.line = Some(line);
+        self
+    }
+
+    /// Names the line, unless a more exact source already has.
+    pub(crate) fn or_on_line(mut self, line: u64) -> Self {
+        self.0.place.line.get_or_insert(line);
         self
     }
 

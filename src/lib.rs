@@ -37,6 +37,8 @@ pub mod cli;
 pub mod cover;
 pub mod features;
 pub mod formats;
+pub mod generate;
+pub mod machine;
 pub mod report;
 pub mod suite;
 pub mod verify;
@@ -49,4 +51,4 @@ mod names;
 mod sat;
 
 pub use error::{Error, Place, Result};
-pub use limits::{Bounds, Limits, OutOfTime};
+pub use limits::{Bounds, Limits, OutOfTime, Stop};

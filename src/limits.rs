@@ -6,12 +6,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use crate::error::Error;
+
 type Observer = Arc<dyn Fn(Bounds) + Send + Sync>;
 
 /// The limit came before the answer. This is an outcome, and never a yes or a no.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the time ran out")]
 pub struct OutOfTime;
+
+/// Why a job ended without an answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub enum Stop {
+    /// Its input is at fault.
+    BadInput(#[from] Error),
+    /// The limit came first.
+    NoVerdict(#[from] OutOfTime),
+}
 
 /// What a running search knows: the optimum lies between these two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

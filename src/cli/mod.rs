@@ -1,5 +1,7 @@
 //! The command line: the only code that prints or decides an exit code.
 
+mod generate;
+mod machine;
 mod minimize;
 mod model;
 mod output;
@@ -10,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::OutOfTime;
+use crate::Stop;
 use crate::error::{Error, Result};
 
 /// Which tests must run, on which products?
@@ -38,6 +40,10 @@ enum Command {
     Verify(verify::Arguments),
     #[command(subcommand)]
     Model(model::Command),
+    Generate(generate::Generate),
+    Replace(generate::Replace),
+    #[command(subcommand)]
+    Machine(machine::Command),
 }
 
 /// How a command ended, if its input was sound.
@@ -45,14 +51,6 @@ enum Command {
 enum Exit {
     Done = 0,
     CheckFailed = 1,
-}
-
-/// Why a command ended without an answer.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-enum Stop {
-    BadInput(#[from] Error),
-    NoVerdict(#[from] OutOfTime),
 }
 
 /// Runs the command that the process's arguments name.
@@ -83,5 +81,8 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         Command::Minimize(arguments) => minimize::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Model(command) => model::run(&command),
+        Command::Generate(arguments) => arguments.run(),
+        Command::Replace(arguments) => arguments.run(),
+        Command::Machine(command) => machine::run(&command),
     }
 }

@@ -10,6 +10,9 @@ use crate::report::VerifyReport;
 use crate::suite::Suite;
 use crate::verify::verify;
 
+/// For a plan, a model may have this many products.
+pub const MAX_PLANNED: usize = 100_000;
+
 /// Check that a suite keeps every product's coverage
 #[derive(clap::Args)]
 #[command(
@@ -43,9 +46,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
 
 /// Reads the suite, and passes on what the readers have to say.
 pub fn read(inputs: &Inputs, needs_plan: bool, search: &SearchOptions) -> Result<(Suite, Notes)> {
-    /// For a plan, a model may have this many products.
-    const MAX_PLANNED: usize = 100_000;
-
     let inputs = &Inputs { list_up_to: if needs_plan { MAX_PLANNED } else { 0 }, ..inputs.clone() };
     let mut notes = Notes::new();
     let progress = Progress::new("reading");

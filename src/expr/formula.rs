@@ -2,6 +2,7 @@
 
 use super::parser::{Binary, Expr, Op};
 use crate::error::{Error, Result, excerpt};
+use crate::names::Names;
 
 /// A formula in postfix order. One without terms is true.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,16 +73,46 @@ impl Formula {
 
     /// The formula in UVL's syntax, with long parts cut short.
     pub fn display<'a>(&self, name: impl Fn(u32) -> &'a str) -> String {
-        // Each text comes with whether it needs brackets as an operand.
-        let mut stack: Vec<(String, bool)> = Vec::new();
+        self.text(|variable| name(variable).to_owned(), excerpt)
+    }
+
+    /// The Boolean `expr` in UVL's syntax, such that it can be joined to another by `&`.
+    pub fn conjunct(expr: &Expr) -> Result<String> {
+        /// Writing takes time that is quadratic in the depth.
+        const MAX_TERMS: usize = 10_000;
+
+        if expr.ops.len() > MAX_TERMS {
+            return Err(Error::new("this condition has more than 10,000 terms")
+                .with_remedy("move it to the feature model, as a feature of its own"));
+        }
+        let mut names = Names::default();
+        let formula = Self::new(expr, |name| Ok(names.intern(name)))?;
+        let quoted = |variable| match names.name(variable) {
+            name if name.chars().all(|c| c.is_alphanumeric() || c == '_') => name.to_owned(),
+            name => format!("\"{name}\""),
+        };
+        let text = formula.text(quoted, |text| text);
+        let is_loose =
+            matches!(formula.terms.last(), Some(Term::Or(_) | Term::Implies | Term::Iff));
+        Ok(if is_loose { format!("({text})") } else { text })
+    }
+
+    fn text(&self, name: impl Fn(u32) -> String, shorten: fn(String) -> String) -> String {
+        // Each text comes with its operator, if it needs brackets as another's operand.
+        let mut stack: Vec<(String, Option<Term>)> = Vec::new();
         for &term in &self.terms {
-            let bracketed = |(text, is_compound)| {
-                if is_compound { format!("({})", excerpt(text)) } else { excerpt(text) }
+            let chains = |inner| inner == term && matches!(term, Term::And(_) | Term::Or(_));
+            let bracketed = |(text, inner): (_, Option<Term>)| {
+                if inner.is_none_or(chains) {
+                    shorten(text)
+                } else {
+                    format!("({})", shorten(text))
+                }
             };
             let operands: Vec<String> =
                 stack.drain(stack.len() - term.arity()..).map(bracketed).collect();
             let text = match term {
-                Term::Variable(variable) => name(variable).to_owned(),
+                Term::Variable(variable) => name(variable),
                 Term::Not => format!("!{}", operands[0]),
                 Term::And(0) => "true".to_owned(),
                 Term::Or(0) => "false".to_owned(),
@@ -91,7 +122,7 @@ impl Formula {
                 Term::Iff => operands.join(" <=> "),
                 Term::AtMostOne(_) => format!("at most one of {}", operands.join(", ")),
             };
-            stack.push((text, operands.len() > 1));
+            stack.push((text, (operands.len() > 1).then_some(term)));
         }
         stack.pop().map_or("true".to_owned(), |(text, _)| text)
     }

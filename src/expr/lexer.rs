@@ -2,8 +2,23 @@
 
 use crate::error::{Error, Result, excerpt};
 
-fn continues_name(character: char) -> bool {
-    character.is_alphanumeric() || "_#§%?\\';".contains(character)
+/// The languages differ in their names, comments and operators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Uvl,
+    /// VIBeS's feature expressions, where `&&` and `||` bind equally.
+    Fts,
+    /// `.fsm` and `.lsc` files, where `#` starts a comment.
+    Spec,
+    /// GraphWalker's JavaScript.
+    Script,
+}
+
+impl Dialect {
+    fn continues_name(self, character: char) -> bool {
+        let signs = if matches!(self, Self::Uvl | Self::Fts) { "_#§%?\\';" } else { "_" };
+        character.is_alphanumeric() || signs.contains(character)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,26 +47,28 @@ pub struct Token<'a> {
 }
 
 /// Longer symbols come before those that they start with.
-const SYMBOLS: [&str; 38] = [
-    "(", ")", ",", "{", "}", "[", "]", "!=", "!", "&&", "&", "||", "|", "<=>", "=>", "<=", ">=",
-    "==", "..", ".", ":=", "->", "+=", "-=", "++", "--", "<", ">", "=", "+", "-", "*", "/", "%",
-    ":", ";", "?", "~",
+const SYMBOLS: [&str; 40] = [
+    "(", ")", ",", "{", "}", "[", "]", "!==", "===", "!=", "!", "&&", "&", "||", "|", "<=>", "=>",
+    "<=", ">=", "==", "..", ".", ":=", "->", "+=", "-=", "++", "--", "<", ">", "=", "+", "-", "*",
+    "/", "%", ":", ";", "?", "~",
 ];
 
 /// A cursor over the tokens of one text.
 pub struct Tokens<'a> {
     pub source: &'a str,
+    pub dialect: Dialect,
     tokens: Vec<Token<'a>>,
     position: usize,
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a str) -> Result<Self> {
+    pub fn new(source: &'a str, dialect: Dialect) -> Result<Self> {
         let mut tokens: Vec<Token> = Vec::new();
         let (mut start, mut line) = (0, 1);
         while let Some(first) = source[start..].chars().next() {
             let rest = &source[start..];
-            let (kind, length) = scan(rest, first).map_err(|error| error.on_line(line.into()))?;
+            let (kind, length) =
+                scan(rest, first, dialect).map_err(|error| error.on_line(line.into()))?;
             let blank_line = kind == Some(Kind::Newline)
                 && tokens.last().is_none_or(|last| last.kind == Kind::Newline);
             if let Some(kind) = kind.filter(|_| !blank_line) {
@@ -73,7 +90,7 @@ impl<'a> Tokens<'a> {
         }
         let line = tokens.last().map_or(1, |last| last.line);
         tokens.push(Token { kind: Kind::End, text: "", line, start, end: start });
-        Ok(Self { source, tokens, position: 0 })
+        Ok(Self { source, dialect, tokens, position: 0 })
     }
 
     pub fn peek(&self) -> Token<'a> {
@@ -107,6 +124,36 @@ impl<'a> Tokens<'a> {
 
     pub fn skip_newlines(&mut self) {
         self.position += usize::from(self.peek().kind == Kind::Newline);
+    }
+
+    /// Passes the end of a statement.
+    pub fn end_line(&mut self) -> Result<()> {
+        if !matches!(self.peek().kind, Kind::Newline | Kind::End) {
+            return Err(self.expected("the end of the line"));
+        }
+        self.skip_newlines();
+        Ok(())
+    }
+
+    /// One or more of what `item` reads, with commas between.
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            self.skip_newlines();
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// What `read` gives, and the source text that it passed.
+    pub fn quoting<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, &'a str)> {
+        let start = self.peek().start;
+        let value = read(self)?;
+        let end = self.tokens[self.position.saturating_sub(1)].end;
+        Ok((value, &self.source[start..end.max(start)]))
     }
 
     /// A name, plain or quoted, and any more that dots join to it.
@@ -153,7 +200,7 @@ impl Token<'_> {
 }
 
 /// The kind and length of the token that `rest` starts with. Blanks and comments have no kind.
-fn scan(rest: &str, first: char) -> Result<(Option<Kind>, usize)> {
+fn scan(rest: &str, first: char, dialect: Dialect) -> Result<(Option<Kind>, usize)> {
     let run = |from: usize, belongs: &dyn Fn(char) -> bool| {
         rest[from..]
             .find(|character| !belongs(character))
@@ -164,7 +211,8 @@ fn scan(rest: &str, first: char) -> Result<(Option<Kind>, usize)> {
         '\r' | '\n' => (Some(Kind::Newline), 1 + usize::from(rest.starts_with("\r\n"))),
         _ if first.is_whitespace() => (None, run(0, &|c| c.is_whitespace() && !ends_line(c))),
         _ if first.is_alphanumeric() || first == '_' => {
-            let (word, digits) = (run(0, &continues_name), run(0, &|c| c.is_ascii_digit()));
+            let (word, digits) =
+                (run(0, &|c| dialect.continues_name(c)), run(0, &|c| c.is_ascii_digit()));
             match rest.as_bytes()[digits..] {
                 _ if word > digits => (Some(Kind::Word), word),
                 [b'.', b'0'..=b'9', ..] => {
@@ -181,7 +229,9 @@ fn scan(rest: &str, first: char) -> Result<(Option<Kind>, usize)> {
             }
             (Some(if first == '"' { Kind::Quoted } else { Kind::Text }), end + 1)
         }
-        _ if rest.starts_with("//") => (None, run(0, &|c| !ends_line(c))),
+        _ if rest.starts_with("//") || (first == '#' && dialect == Dialect::Spec) => {
+            (None, run(0, &|c| !ends_line(c)))
+        }
         _ if rest.starts_with("/*") => match rest[2..].find("*/") {
             Some(length) => (None, length + 4),
             None => {

@@ -1,6 +1,6 @@
 //! Parses an expression into postfix order, by the shunting-yard algorithm.
 
-use super::lexer::{Kind, Tokens};
+use super::lexer::{Dialect, Kind, Tokens};
 use crate::error::{Error, Result, excerpt};
 
 /// An expression as it was written. Its names are not yet resolved.
@@ -40,13 +40,25 @@ pub enum Binary {
     Subtract,
     Multiply,
     Divide,
+    /// Never negative.
     Remainder,
+    /// JavaScript's, which has the sign of the left side.
+    SignedRemainder,
 }
 
 impl Binary {
     /// The operator and how tightly it binds. All associate to the left, as in UVL.
-    fn parse(symbol: &str) -> Option<(Self, u8)> {
+    fn parse(symbol: &str, dialect: Dialect) -> Option<(Self, u8)> {
         Some(match symbol {
+            // In JavaScript these mean something else.
+            "<=>" | "=>" | "|" | "&" | "=" | "/" if dialect == Dialect::Script => return None,
+            "%" if dialect == Dialect::Script => (Self::SignedRemainder, 9),
+            "===" if dialect == Dialect::Script => (Self::Equal, 6),
+            "!==" if dialect == Dialect::Script => (Self::Unequal, 6),
+            "<" | "<=" | ">" | ">=" if dialect == Dialect::Script => {
+                (Self::parse(symbol, Dialect::Spec)?.0, 7)
+            }
+            "&" | "&&" if dialect == Dialect::Fts => (Self::And, 3),
             "<=>" => (Self::Iff, 1),
             "=>" => (Self::Implies, 2),
             "|" | "||" => (Self::Or, 3),
@@ -57,17 +69,18 @@ impl Binary {
             "<=" => (Self::AtMost, 6),
             ">" => (Self::Greater, 6),
             ">=" => (Self::AtLeast, 6),
-            "+" => (Self::Add, 7),
-            "-" => (Self::Subtract, 7),
-            "*" => (Self::Multiply, 8),
-            "/" => (Self::Divide, 8),
-            "%" => (Self::Remainder, 8),
+            "+" => (Self::Add, SUM_POWER),
+            "-" => (Self::Subtract, SUM_POWER),
+            "*" => (Self::Multiply, 9),
+            "/" => (Self::Divide, 9),
+            "%" => (Self::Remainder, 9),
             _ => return None,
         })
     }
 }
 
-const PREFIX_POWER: u8 = 9;
+const SUM_POWER: u8 = 8;
+const PREFIX_POWER: u8 = 10;
 
 enum Pending {
     Operator(Op, u32, u8),
@@ -83,28 +96,44 @@ struct Parser {
     ops: Vec<(Op, u32)>,
     pending: Vec<Pending>,
     depth: usize,
+    /// Outside brackets, an operator that binds less than this ends the expression.
+    least_power: u8,
 }
 
 impl Expr {
     /// Parses a condition on features, and quotes it in any error.
     pub fn condition(text: &str) -> Result<Self> {
-        Self::parse(text).map_err(|error| {
+        Self::parse(text, Dialect::Uvl).map_err(|error| {
             Error::new(format!("in the condition `{}`: {}", excerpt(text), error.message()))
                 .with_remedy("join features with ! & | => <=> and brackets, and put a name with other signs in double quotes")
         })
     }
 
     /// Parses all of `text`, in which line breaks mean nothing.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str, dialect: Dialect) -> Result<Self> {
         let text = text.replace(['\r', '\n'], " ");
-        let mut tokens = Tokens::new(&text)?;
+        let mut tokens = Tokens::new(&text, dialect)?;
         let expr = Self::read(&mut tokens)?;
         if tokens.peek().kind == Kind::End { Ok(expr) } else { Err(tokens.expected("an operator")) }
     }
 
     /// Reads the longest expression at the cursor. It goes on over line breaks inside brackets.
     pub fn read(tokens: &mut Tokens) -> Result<Self> {
-        let mut parser = Parser::default();
+        Self::read_down_to(tokens, 0)
+    }
+
+    /// Reads arithmetic alone, so that `5` ends before `= 0` in `0..5 = 0`.
+    pub fn read_sum(tokens: &mut Tokens) -> Result<Self> {
+        Self::read_down_to(tokens, SUM_POWER)
+    }
+
+    /// The line on which it starts.
+    pub fn line(&self) -> u64 {
+        self.ops[0].1.into()
+    }
+
+    fn read_down_to(tokens: &mut Tokens, least_power: u8) -> Result<Self> {
+        let mut parser = Parser { least_power, ..Parser::default() };
         loop {
             parser.operand(tokens)?;
             if !parser.operator(tokens)? {
@@ -161,7 +190,8 @@ impl Parser {
             }
             let token = tokens.peek();
             if token.kind == Kind::Symbol
-                && let Some((operator, power)) = Binary::parse(token.text)
+                && let Some((operator, power)) = Binary::parse(token.text, tokens.dialect)
+                && (self.depth > 0 || power >= self.least_power)
             {
                 tokens.advance();
                 self.emit_down_to(power);

@@ -96,13 +96,9 @@ pub fn read_suite(inputs: &Inputs, limits: &Limits, notes: &mut Notes) -> Result
     }
     inputs.default_cost.iter().for_each(|cost| coverage.set_default_cost(cost));
     let main_file = inputs.costs.iter().chain(&inputs.coverage).next();
-    if table.is_none()
-        && model.is_none()
-        && coverage.scopes.keys().any(|scope| scope.condition.is_some())
-    {
-        notes.push("without --model or --products, every combination of the conditions' features counts as a product".to_owned());
-    }
-    Suite::new(coverage, Products { table, model, list_up_to: inputs.list_up_to }, limits)
+    let products = Products { table, model, list_up_to: inputs.list_up_to };
+    notes.extend(products.note(coverage.scopes.keys().any(|scope| scope.condition.is_some())));
+    Suite::new(coverage, products, limits)
         .map_err(|error| main_file.into_iter().fold(error, |error, file| error.in_file(file)))
 }
 

@@ -136,12 +136,8 @@ impl Table {
             line_end,
             lines_above,
         };
-        table.read_header(key).and_then(|()| parse(&mut table)).map_err(|error| {
-            match error.place().line {
-                Some(_) => error,
-                None => error.on_line(table.line()),
-            }
-        })
+        let result = table.read_header(key).and_then(|()| parse(&mut table));
+        result.map_err(|error| error.or_on_line(table.line()))
     }
 
     fn read_header(&mut self, key: &str) -> Result<()> {

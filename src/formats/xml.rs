@@ -76,9 +76,7 @@ pub fn walk(text: &str, mut visit: impl FnMut(Node) -> Result<()>) -> Result<()>
             Ok(_) => Ok(()),
             Err(error) => Err(malformed(error)),
         };
-        step.map_err(
-            |error| if error.place().line.is_some() { error } else { error.on_line(line) },
-        )?;
+        step.map_err(|error| error.or_on_line(line))?;
     }
 }
 

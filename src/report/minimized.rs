@@ -5,14 +5,12 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::plan::{named_plan, write_plan};
 use super::verdict::{NamedPair, write_coverage};
-use super::{Exact, Report, printable, write_json};
+use super::{Exact, Report, printable, write_json, write_list};
 use crate::error::counted;
 use crate::suite::{Amount, Minimized, Objective, Outcome, Reason, Status, Suite, TestId, Unit};
 use crate::verify::Verdict;
-
-/// The text lists a plan for up to this many products.
-const MAX_PRODUCTS_SHOWN: usize = 32;
 
 /// A minimized suite, beside the full one.
 pub struct MinimizeReport<'a> {
@@ -108,22 +106,7 @@ impl MinimizeReport<'_> {
         let Some((plan, table)) = selection.plan.as_ref().zip(self.suite.products()) else {
             return Ok(());
         };
-        writeln!(out, "\nplan:")?;
-        for product in table.products().take(MAX_PRODUCTS_SHOWN) {
-            let names = self.names(plan.tests_on(product));
-            let line = Some(names.join(" "))
-                .filter(|line| line.len() <= 80)
-                .unwrap_or_else(|| counted(names.len(), "test"));
-            writeln!(out, "  {}: {}", printable(table.name(product)), printable(&line))?;
-        }
-        if table.len() > MAX_PRODUCTS_SHOWN {
-            writeln!(
-                out,
-                "  and {} more; `-o plan.csv` lists every run",
-                table.len() - MAX_PRODUCTS_SHOWN
-            )?;
-        }
-        Ok(())
+        write_plan(out, table, plan, |test| self.suite.test_name(test), "-o plan.csv")
     }
 
     fn sentence(&self, reason: &Reason) -> String {
@@ -144,13 +127,6 @@ impl MinimizeReport<'_> {
             Reason::Excluded => "goes: --exclude".to_owned(),
         }
     }
-}
-
-fn write_list(out: &mut dyn Write, title: &str, names: &[&str]) -> io::Result<()> {
-    if !names.is_empty() {
-        writeln!(out, "\n{title}:")?;
-    }
-    names.iter().try_for_each(|name| writeln!(out, "  {}", printable(name)))
 }
 
 #[derive(Serialize)]
@@ -238,10 +214,7 @@ impl Report for MinimizeReport<'_> {
             result.selection.plan.as_ref().zip(suite.products()).map(|(plan, table)| JsonPlan {
                 executions: plan.executions(),
                 plan_is_least: result.plan_is_least,
-                plan: table
-                    .products()
-                    .map(|product| (table.name(product), self.names(plan.tests_on(product))))
-                    .collect(),
+                plan: named_plan(table, plan, |test| suite.test_name(test)),
             });
         let reason = |reason: &Reason| match reason {
             Reason::Needed(pair) => JsonReason::Needed(NamedPair::new(suite, pair)),

@@ -1,13 +1,20 @@
 //! Results as text for people and as JSON for scripts: two views of the same values.
 
+mod diagram;
+mod machine;
 mod minimized;
 mod model;
+mod paths;
+mod plan;
 mod verdict;
 
 use std::io::{self, Write};
 
+pub use diagram::{Diagram, Notation};
+pub use machine::draw_machine;
 pub use minimized::MinimizeReport;
 pub use model::{AnalysisReport, CheckReport, CountReport};
+pub use paths::PathsReport;
 pub use verdict::VerifyReport;
 
 /// A result that can be shown both ways.
@@ -21,6 +28,19 @@ pub trait Report {
 fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
+}
+
+/// Writes a titled list, unless it is empty.
+fn write_list(
+    out: &mut dyn Write,
+    title: &str,
+    lines: impl IntoIterator<Item: AsRef<str>>,
+) -> io::Result<()> {
+    let mut lines = lines.into_iter().peekable();
+    if lines.peek().is_some() {
+        writeln!(out, "\n{title}:")?;
+    }
+    lines.try_for_each(|line| writeln!(out, "  {}", printable(line.as_ref())))
 }
 
 /// A user's name for a terminal, where control characters must not act.

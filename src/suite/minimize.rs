@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::amount::Amount;
 use super::coverage::{Claim, TestId};
 use super::demand::Demand;
+use super::products::too_many_to_plan;
 use super::relation::{Plan, Selection, Suite};
 use super::roles::Roles;
 use super::rows::{Class, Classes, Rows};
@@ -96,12 +97,7 @@ impl Request {
                 Err(Error::new("the objective is `cost`, but the tests have no costs")
                     .with_remedy("add a `cost` column, or pass --costs with JUnit XML or a table"))
             }
-            (Some(Objective::Executions), _) if suite.is_unlisted() => Err(Error::new(
-                "the products are too many to list, so their executions cannot be counted",
-            )
-            .with_remedy(
-                "choose some with `suitecut model sample`, and pass them with --products",
-            )),
+            (Some(Objective::Executions), _) if suite.is_unlisted() => Err(too_many_to_plan()),
             (Some(objective), _) => Ok(objective),
             (None, Some(_)) => Ok(Objective::Cost),
             (None, None) => Ok(Objective::Tests),

@@ -18,11 +18,12 @@ mod runs;
 mod ties;
 
 pub use amount::{Amount, Unit};
-pub(crate) use coverage::ClaimId;
+pub(crate) use coverage::{Claim, ClaimId};
 pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
 pub use explain::{Reason, explain};
 pub(crate) use line::Line;
 pub use minimize::{Minimized, Objective, Request, Status, minimize};
 pub use products::Products;
+pub(crate) use products::{Space, too_many_to_plan};
 pub(crate) use program::{Program, program};
 pub use relation::{Pair, Plan, Product, Selection, Suite, Witness};

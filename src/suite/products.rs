@@ -26,6 +26,21 @@ pub struct Products {
     pub list_up_to: usize,
 }
 
+impl Products {
+    /// What to tell a user whose input `has_conditions`.
+    pub(crate) fn note(&self, has_conditions: bool) -> Option<String> {
+        (has_conditions && self.table.is_none() && self.model.is_none()).then(|| {
+            "without --model or --products, every combination of the conditions' features counts as a product".to_owned()
+        })
+    }
+}
+
+/// The error for counting executions on products that are not listed.
+pub fn too_many_to_plan() -> Error {
+    Error::new("the products are too many to list, so their executions cannot be counted")
+        .with_remedy("choose some with `suitecut model sample`, and pass them with --products")
+}
+
 impl From<ProductTable> for Products {
     fn from(table: ProductTable) -> Self {
         Self { table: Some(table), ..Self::default() }

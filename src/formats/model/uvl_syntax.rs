@@ -2,7 +2,7 @@
 //! refused by name.
 
 use crate::error::{Error, Result, excerpt};
-use crate::expr::{Expr, Kind, Tokens};
+use crate::expr::{Dialect, Expr, Kind, Tokens};
 use crate::features::Group;
 
 const MAX_ATTRIBUTE_DEPTH: usize = 100;
@@ -44,7 +44,8 @@ pub fn indentation(line: &str) -> usize {
 }
 
 pub fn parse(text: &str) -> Result<Document> {
-    let mut parser = Parser { tokens: Tokens::new(text)?, document: Document::default() };
+    let mut parser =
+        Parser { tokens: Tokens::new(text, Dialect::Uvl)?, document: Document::default() };
     while parser.tokens.peek().kind != Kind::End {
         parser.section()?;
     }
