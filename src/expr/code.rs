@@ -85,11 +85,6 @@ impl Code {
             _ => None,
         })
     }
-
-    /// Whether its value is the same in every store.
-    pub fn ignores_store(&self) -> bool {
-        self.slots().next().is_none() && !self.0.contains(&Instruction::Load)
-    }
 }
 
 impl Binary {

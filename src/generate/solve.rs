@@ -19,6 +19,9 @@ use crate::suite::Objective;
 const SEARCH_PER_GOAL: usize = 100_000;
 const MAX_SEARCH: usize = 200_000_000;
 
+/// While it gains, the search is repeated with twice the effort, up to this many times in all.
+const SEARCHES: usize = 4;
+
 /// The effort of listing paths: for few goals, where it may well end, and for more.
 const FEW_GOALS: usize = 64;
 const LISTING: (usize, usize) = (2_000_000_000, 50_000_000);
@@ -128,12 +131,20 @@ impl Problem<'_> {
             flow.add_tests(more.max(flow.tests / 200));
             more *= 2;
         }
-        if self.score(&tests) > least && !limits.reached() {
-            let effort = (SEARCH_PER_GOAL * goals.len()).min(MAX_SEARCH);
-            if let Some(tours) = Tours::new(&mut Distances::new(&net), goals, &tests, limits.seed())
+        let mut distances = Distances::new(&net);
+        let mut effort = (SEARCH_PER_GOAL * goals.len()).min(MAX_SEARCH);
+        for _ in 0..SEARCHES {
+            let before = self.score(&tests);
+            if before > least
+                && !limits.reached()
+                && let Some(tours) = Tours::new(&mut distances, goals, &tests, random.u64(..))
             {
                 tests = tours.improve(objective, least, effort, limits);
             }
+            if [before.0, least.0].contains(&self.score(&tests).0) {
+                break;
+            }
+            effort *= 2;
         }
         Answer { tests, lower_bound: least.0 }
     }

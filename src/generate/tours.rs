@@ -151,7 +151,8 @@ impl<'a> Tours<'a> {
     }
 
     /// The best tests that about `effort` tried insertions find. No goal waits. It stops early at
-    /// the value `least`, or once also the tie is broken as in `least`.
+    /// the value `least`, or once also the tie is broken as in `least`. Steps are saved first and
+    /// last, and tests in between.
     pub fn improve(
         mut self,
         objective: Objective,
@@ -166,7 +167,7 @@ impl<'a> Tours<'a> {
                 end = end.min(self.work + effort / 16);
             } else if objective != Objective::Cost
                 && self.waiting.is_empty()
-                && self.work < effort / 8 * 7
+                && (effort / 3..effort / 8 * 7).contains(&self.work)
             {
                 self.tours.retain(|tour| !tour.tasks.is_empty());
                 let smallest =

@@ -1,6 +1,7 @@
 //! The command line, on files made for each test.
 
 mod bad_input;
+mod generate;
 mod measured;
 mod minimize;
 mod model;

@@ -147,3 +147,29 @@ fn product_line_optima_are_proved() {
         assert_proves(&data("product-lines"), &arguments, row["best_known"].parse().unwrap());
     }
 }
+
+#[test]
+#[ignore = "needs SUITECUT_DATA"]
+fn every_graphwalker_sample_takes_the_least_steps() {
+    for (model, steps, unreachable) in [
+        ("DependencyModel", 4, 0),
+        ("DualPathModel", 6, 0),
+        ("Login", 9, 0),
+        ("ModelWithPredefinedPath", 4, 0),
+        ("PetClinic", 26, 0),
+        ("SmallModel", 4, 0),
+        ("SuperLarge", 1820, 0),
+        ("UC01", 17, 0),
+        ("example", 3, 1),
+        ("graphWithBlockedElements", 7, 3),
+    ] {
+        let call = format!("generate {model}.json --objective cost --max-length none");
+        let report = json_in(&data("behaviour-models/graphwalker"), &call);
+        let found = (report["objective"].as_u64(), report["unreachable"].as_array().map(Vec::len));
+        assert_eq!(
+            (found, report["status"].as_str()),
+            ((Some(steps), Some(unreachable)), Some("optimal")),
+            "{model}"
+        );
+    }
+}

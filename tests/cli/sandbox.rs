@@ -23,6 +23,7 @@ impl Sandbox {
     pub fn ticket_machine() -> Self {
         Self::with(&[
             ("suite.csv", include_str!("../../data/ticket-machine/suite.csv")),
+            ("machine.fsm", include_str!("../../data/ticket-machine/machine.fsm")),
             ("model.uvl", include_str!("../../data/ticket-machine/model.uvl")),
             ("products.csv", include_str!("../../data/ticket-machine/products.csv")),
         ])

@@ -1,6 +1,7 @@
 //! Seeded property tests of the library against brute force.
 
 mod cover;
+mod machines;
 mod models;
 mod random_model;
 mod suites;
