@@ -4,12 +4,18 @@
 //! not lengthen the longer walk past the bound, so excess steps wander until they find room.
 
 use super::net::{Net, Path};
+use crate::Limits;
 
 /// The search gives up after this many swaps per step were tried without progress.
 const PATIENCE: usize = 300;
 const MAX_PATIENCE: usize = 3_000_000;
 
-pub fn balance(net: &Net, walks: Vec<Path>, random: &mut fastrand::Rng) -> Vec<Path> {
+pub fn balance(
+    net: &Net,
+    walks: Vec<Path>,
+    random: &mut fastrand::Rng,
+    limits: &Limits,
+) -> Vec<Path> {
     let excess_of = |length: usize| length.saturating_sub(net.bound);
     let mut excess: usize = walks.iter().map(|walk| excess_of(walk.len())).sum();
     if excess == 0 {
@@ -32,6 +38,9 @@ pub fn balance(net: &Net, walks: Vec<Path>, random: &mut fastrand::Rng) -> Vec<P
     let (mut tries_left, mut long) = (patience, Vec::from_iter(0..walks.len()));
     while excess > 0 && tries_left > 0 {
         tries_left -= 1;
+        if tries_left % 4096 == 0 && limits.reached() {
+            break;
+        }
         let pick = random.usize(..long.len());
         let step = match &walks[long[pick]] {
             walk if walk.len() <= net.bound => {

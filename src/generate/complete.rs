@@ -5,18 +5,18 @@
 //! than the route make the suite complete meanwhile. Every row is real, so the bound holds.
 
 use foldhash::HashMap;
-use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::ledger::{Entry, Ledger};
 use super::net::{Path, score_of};
 use super::parts::{Demand, Problem, demands};
 use super::result::{PathSuite, Request, Test, least_plan};
+use super::runs::fewest_runs;
 use super::solve::Answer;
 use super::terrain::Terrain;
 use super::variants::Variants;
 use crate::machine::{Goals, Machine};
-use crate::suite::{Objective, Plan, Products, TestId, too_many_to_plan};
+use crate::suite::{Objective, Products};
 use crate::{Bounds, Limits, OutOfTime, Stop};
 
 /// How many profiles of each route are rows from the start.
@@ -24,9 +24,6 @@ const FIRST_PROFILES: usize = 16;
 
 /// New rows are solved this many times at most.
 const MAX_ROUNDS: usize = 40;
-
-/// Up to this many paths are searched for the plan with the fewest distinct tests.
-const MAX_SHARED_PATHS: usize = 3000;
 
 /// A generated suite, and the goals that it leaves.
 #[derive(Clone, Debug)]
@@ -57,7 +54,11 @@ pub fn generate(
     let mut job =
         Job { goals: &goals, terrain: &terrain, variants, objective: request.objective, limits };
     let (tests, plan, lower_bound) = match request.objective {
-        Objective::Executions => job.fewest_runs()?,
+        Objective::Executions => {
+            let (paths, plan, lower_bound) =
+                fewest_runs(&job.problem(), &job.variants, goals.at_start(), limits)?;
+            (job.tests(&paths), Some(plan), lower_bound)
+        }
         Objective::Tests | Objective::Cost => {
             let answer = job.least_suite()?;
             let tests = job.tests(&answer.tests);
@@ -221,53 +222,5 @@ impl Job<'_> {
             }
         }
         Ok(needed)
-    }
-
-    /// Each product can have tests of its own, so the fewest runs are each profile's fewest tests.
-    fn fewest_runs(&self) -> Result<(Vec<Test>, Option<Plan>, usize), Stop> {
-        let (problem, limits, at_start) = (self.problem(), self.limits, self.goals.at_start());
-        let profiles = self.variants.listed_profiles().ok_or_else(too_many_to_plan)?;
-        let all_goals = 0..self.goals.len() as u32;
-        let demand = |profile| {
-            let is_reachable = |&goal: &u32| problem.routes_on(goal, profile).next().is_some();
-            let mut goals: Vec<u32> = all_goals.clone().filter(is_reachable).collect();
-            if goals.len() > 1 {
-                goals.retain(|&goal| Some(goal) != at_start);
-            }
-            Demand { profile, goals }
-        };
-        let all: Vec<Demand> = profiles.map(demand).collect();
-        let answers: Vec<Answer> =
-            all.par_chunks(1).map(|own| problem.solve(own, limits)).collect();
-        let list_of = self.variants.profile_of.clone();
-        let lower_bound =
-            list_of.iter().map(|&profile| answers[profile as usize].lower_bound).sum();
-
-        let mut paths = IndexSet::new();
-        let mut number = |path: &Path| TestId(paths.insert_full(path.clone()).0 as u32);
-        let lists =
-            answers.iter().map(|answer| answer.tests.iter().map(&mut number).collect()).collect();
-        let mut plan = Plan { lists, list_of };
-        if let Some(table) = self
-            .variants
-            .table
-            .as_ref()
-            .filter(|_| all.len() > 1 && paths.len() <= MAX_SHARED_PATHS)
-        {
-            let others =
-                problem.list_paths(&all, limits).map(|others| problem.undominated(&all, others));
-            paths.extend(
-                others.filter(|others| others.len() <= MAX_SHARED_PATHS).unwrap_or_default(),
-            );
-            let shared = least_plan(&self.tests(&Vec::from_iter(paths.clone())), table, limits)?;
-            plan =
-                std::cmp::min_by_key(plan, shared, |plan| (plan.executions(), plan.tests().len()));
-        }
-        let used = plan.tests();
-        for test in plan.lists.iter_mut().flatten() {
-            *test = TestId(used.partition_point(|other| other < test) as u32);
-        }
-        let paths: Vec<Path> = used.iter().map(|test| paths[test.index()].clone()).collect();
-        Ok((self.tests(&paths), Some(plan), lower_bound))
     }
 }

@@ -22,6 +22,7 @@ mod parts;
 mod replace;
 mod result;
 mod routes;
+mod runs;
 mod solve;
 mod terrain;
 mod tours;

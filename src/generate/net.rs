@@ -9,8 +9,11 @@ use crate::suite::Objective;
 /// Edges of the graph, from the root.
 pub type Path = Vec<u32>;
 
-/// A path is extended only by a goal that is found among this many edges.
-const MAX_LOOK_AHEAD: usize = 100_000;
+/// The edges that one search for a next goal may read: a share of what is left of a total, but
+/// never very few. So extending takes linear time.
+const TOTAL_LOOK_AHEAD: usize = 1 << 26;
+const LOOK_AHEAD_SHARE: usize = 64;
+const LEAST_LOOK_AHEAD: usize = 1000;
 
 /// What `objective` minimizes about `tests`, and then what breaks ties.
 pub fn score(objective: Objective, tests: usize, steps: usize) -> (usize, usize) {
@@ -131,6 +134,7 @@ pub struct Walker<'a> {
     net: &'a Net<'a>,
     is_open: Vec<bool>,
     open: usize,
+    look_ahead: usize,
     parents: Vec<u32>,
 }
 
@@ -138,7 +142,13 @@ impl<'a> Walker<'a> {
     pub fn new(net: &'a Net, goals: &[u32]) -> Self {
         let mut is_open = vec![false; net.graph.edges_of.len()];
         goals.iter().for_each(|&goal| is_open[goal as usize] = true);
-        Self { net, is_open, open: goals.len(), parents: vec![NONE; net.graph.node_count()] }
+        Self {
+            net,
+            is_open,
+            open: goals.len(),
+            look_ahead: TOTAL_LOOK_AHEAD,
+            parents: vec![NONE; net.graph.node_count()],
+        }
     }
 
     fn wants(&self, edge: &Edge) -> bool {
@@ -162,10 +172,14 @@ impl<'a> Walker<'a> {
     /// would need fewer, if they are the objective.
     pub fn extend(&mut self, test: &mut Path, objective: Objective) {
         while self.open > 0
-            && let Some(more) = self.continuation(test, MAX_LOOK_AHEAD, |this, number, steps| {
-                this.wants(this.net.graph.edge(number))
-                    && (objective != Objective::Cost || steps <= this.net.steps_to(number))
-            })
+            && let Some(more) = self.continuation(
+                test,
+                LEAST_LOOK_AHEAD + self.look_ahead / LOOK_AHEAD_SHARE,
+                |this, number, steps| {
+                    this.wants(this.net.graph.edge(number))
+                        && (objective != Objective::Cost || steps <= this.net.steps_to(number))
+                },
+            )
         {
             self.tick_off(&more);
             test.extend(more);
@@ -177,20 +191,20 @@ impl<'a> Walker<'a> {
     pub fn continuation(
         &mut self,
         test: &[u32],
-        mut effort: usize,
+        effort: usize,
         wanted: impl Fn(&Self, u32, usize) -> bool,
     ) -> Option<Path> {
         let net = self.net;
         let start = test.last().map_or(ROOT, |&edge| net.graph.edge(edge).to);
-        let (mut queue, mut next, mut found) = (vec![(start, 1)], 0, None);
+        let (mut queue, mut next, mut found, mut read) = (vec![(start, 1)], 0, None, 0);
         while let Some(&(node, steps)) = queue.get(next)
             && found.is_none()
-            && effort > 0
+            && read < effort
             && test.len() + steps <= net.bound
         {
             next += 1;
             for (number, edge) in net.exits(node) {
-                effort = effort.saturating_sub(1);
+                read += 1;
                 if wanted(self, number, steps) {
                     found = Some(trace(net.graph, &self.parents, number, start));
                     break;
@@ -200,6 +214,7 @@ impl<'a> Walker<'a> {
                 }
             }
         }
+        self.look_ahead = self.look_ahead.saturating_sub(read);
         queue.iter().for_each(|&(node, _)| self.parents[node as usize] = NONE);
         found
     }

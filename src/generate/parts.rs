@@ -10,6 +10,7 @@ use petgraph::unionfind::UnionFind;
 use super::net::Path;
 use super::routes::Routes;
 use super::variants::{ConditionSets, Conditions};
+use crate::cover::{Cost, Instance};
 use crate::machine::{Graph, NONE};
 use crate::suite::Objective;
 
@@ -109,6 +110,17 @@ impl Problem<'_> {
             }
         }
         demands(taken.into_iter().flatten().map(|&(_, profile, goal)| (goal, profile)))
+    }
+
+    /// Set cover of the rows of `part`, by `paths` that cover them all, each with its cost.
+    pub fn instance<'p>(
+        &self,
+        part: &[Demand],
+        paths: impl Iterator<Item = (Cost, &'p Path)>,
+    ) -> Instance {
+        let height = part.iter().map(|demand| demand.goals.len() as u32).sum();
+        let columns = paths.map(|(cost, path)| (cost, self.rows_covered(part, path)));
+        Instance::new(height, columns).expect("the paths cover every row")
     }
 
     /// The rows of `part` that `test` covers, numbered in order. They may repeat.

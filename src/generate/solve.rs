@@ -3,8 +3,6 @@
 
 use std::cmp::Reverse;
 
-use fixedbitset::FixedBitSet;
-
 use super::balance::balance;
 use super::enumerate::enumerate;
 use super::flow::Flow;
@@ -12,7 +10,7 @@ use super::net::{Net, Path, Walker, score, score_of};
 use super::parts::{Demand, Problem, demands};
 use super::tours::{Distances, Tours};
 use crate::Limits;
-use crate::cover::{self, Algorithm, Cost, Instance};
+use crate::cover::{self, Algorithm, Cost};
 use crate::suite::Objective;
 
 /// The local search's effort, for each goal and at most.
@@ -54,28 +52,9 @@ impl Problem<'_> {
         answer
     }
 
-    pub fn list_paths(&self, part: &[Demand], limits: &Limits) -> Option<Vec<Path>> {
+    fn list_paths(&self, part: &[Demand], limits: &Limits) -> Option<Vec<Path>> {
         let goals: foldhash::HashSet<_> = part.iter().flat_map(|demand| &demand.goals).collect();
         enumerate(self, part, if goals.len() <= FEW_GOALS { LISTING.0 } else { LISTING.1 }, limits)
-    }
-
-    /// Those of `paths`, which are in order of length, whose rows no other has with more besides.
-    pub fn undominated(&self, part: &[Demand], paths: Vec<Path>) -> Vec<Path> {
-        let rows = |path| {
-            FixedBitSet::from_iter(
-                self.rows_covered(part, path).into_iter().map(|row| row as usize),
-            )
-        };
-        let mut ranked: Vec<(FixedBitSet, &Path)> =
-            paths.iter().map(|path| (rows(path), path)).collect();
-        ranked.sort_by_cached_key(|(rows, _)| Reverse(rows.count_ones(..)));
-        let mut kept: Vec<(FixedBitSet, &Path)> = Vec::new();
-        for (rows, path) in ranked {
-            if !kept.iter().any(|(others, _)| rows.is_subset(others)) {
-                kept.push((rows, path));
-            }
-        }
-        kept.into_iter().map(|(_, path)| path.clone()).collect()
     }
 
     /// A bound from flows: the best of any one profile's, and the sum over rows that lie apart.
@@ -119,7 +98,7 @@ impl Problem<'_> {
             && !limits.reached()
             && let Some(walks) = flow.walks(&mut random)
         {
-            let walks = balance(&net, walks, &mut random);
+            let walks = balance(&net, walks, &mut random, limits);
             let all_fit = walks.iter().all(|walk| walk.len() <= self.bound);
             let found = net.complete(walks, goals, objective);
             if self.score(&found) < self.score(&tests) {
@@ -195,9 +174,7 @@ impl Problem<'_> {
     fn choose(&self, part: &[Demand], paths: Vec<Path>, limits: &Limits) -> Answer {
         let cost =
             |path: &Path| if self.objective == Objective::Cost { path.len() as Cost } else { 1 };
-        let height = part.iter().map(|demand| demand.goals.len() as u32).sum();
-        let columns = paths.iter().map(|path| (cost(path), self.rows_covered(part, path)));
-        let instance = Instance::new(height, columns).expect("the paths cover every row");
+        let instance = self.instance(part, paths.iter().map(|path| (cost(path), path)));
         let mut solution = cover::solve(&instance, Algorithm::Exact, &limits.unobserved());
         // Each test gives way to the shortest path that does its share.
         for position in (0..solution.columns.len()).take_while(|_| !limits.reached()) {
