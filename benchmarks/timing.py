@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 REPEATS = 5
+BINARY = Path(__file__).parent.parent / "target/release/suitecut"
 
 
 def arguments(description: str | None, folder: str) -> argparse.ArgumentParser:
@@ -17,9 +18,7 @@ def arguments(description: str | None, folder: str) -> argparse.ArgumentParser:
         description=description, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path, help=folder)
-    parser.add_argument(
-        "--binary", type=Path, default=Path(__file__).parent.parent / "target/release/suitecut"
-    )
+    parser.add_argument("--binary", type=Path, default=BINARY)
     return parser
 
 

@@ -38,6 +38,7 @@ pub mod cover;
 pub mod features;
 pub mod formats;
 pub mod generate;
+pub mod lsc;
 pub mod machine;
 pub mod report;
 pub mod suite;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formats::write_paths;
 use crate::generate::{MaxLength, PathSuite, Request, generate, replace};
 use crate::machine::Machine;
-use crate::report::{Notation, PathsReport, Report, draw_machine};
+use crate::report::{PathsReport, Report, draw_machine};
 use crate::suite::Objective;
 
 /// Build a suite that covers a behaviour model on every product
@@ -76,6 +76,14 @@ impl Generate {
         let limits = progress.watching(shared.search.start(), |value| value.to_string());
         let result = generate(&machine, products, &shared.request(self.objective), &limits)?;
         drop(progress);
+        let left = result.unreachable.len() + result.too_far.len();
+        if left > 0 && files.iter().flatten().any(OutputFile::is_standard_output) {
+            let left = format!(
+                "{left} of {} goals are unreachable or too far; the report lists them",
+                result.goals
+            );
+            output::tell("note", &left);
+        }
         let report =
             PathsReport { machine: &machine, result: &result, list_tests: files[0].is_none() };
         Ok(shared.write(&files, &machine, &result.suite, &report)?)
@@ -133,10 +141,8 @@ impl Shared {
             Some(file) => file.write(|out| write_paths(out, machine, &suite.tests))?,
             None => {}
         }
-        if let Some((file, path)) = files[1].as_ref().zip(self.draw.as_ref()) {
-            file.write(|out| {
-                draw_machine(machine, Some(&suite.tests)).write(out, Notation::of_file(path))
-            })?;
+        if let Some(file) = &files[1] {
+            file.draw(&draw_machine(machine, Some(&suite.tests)))?;
         }
         if !files.iter().flatten().any(OutputFile::is_standard_output) {
             output::print_report(report, self.json)?;

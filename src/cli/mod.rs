@@ -6,6 +6,7 @@ mod minimize;
 mod model;
 mod output;
 mod search;
+mod simulate;
 mod verify;
 
 use std::process::ExitCode;
@@ -44,6 +45,7 @@ enum Command {
     Replace(generate::Replace),
     #[command(subcommand)]
     Machine(machine::Command),
+    Simulate(simulate::Arguments),
 }
 
 /// How a command ended, if its input was sound.
@@ -51,6 +53,7 @@ enum Command {
 enum Exit {
     Done = 0,
     CheckFailed = 1,
+    NoVerdict = 3,
 }
 
 /// Runs the command that the process's arguments name.
@@ -66,7 +69,7 @@ pub fn main() -> ExitCode {
                 "unknown",
                 "the search ended before it had an answer\n  help: raise --time-limit",
             );
-            ExitCode::from(3)
+            ExitCode::from(Exit::NoVerdict as u8)
         }
     }
 }
@@ -84,5 +87,6 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         Command::Generate(arguments) => arguments.run(),
         Command::Replace(arguments) => arguments.run(),
         Command::Machine(command) => machine::run(&command),
+        Command::Simulate(arguments) => arguments.run(),
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
-use crate::report::{Report, printable};
+use crate::report::{Diagram, Notation, Report, printable};
 
 /// Writes to standard error. There is nowhere to report a failure of that.
 pub fn tell(label: &str, message: &str) {
@@ -88,6 +88,11 @@ impl OutputFile {
         tempfile::Builder::new()
             .prefix(".suitecut")
             .make_in(folder, |path| std::fs::File::create_new(path))
+    }
+
+    /// Writes `diagram` in the notation that the file's name asks for.
+    pub fn draw(&self, diagram: &Diagram) -> Result<()> {
+        self.write(|out| diagram.write(out, Notation::of_file(&self.path)))
     }
 
     /// Writes beside the file, and then renames, so that a failure leaves any earlier file whole.

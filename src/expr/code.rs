@@ -20,8 +20,8 @@ pub enum Instruction {
     Local(u32),
     /// Turns an index into its position in the domain, times a stride.
     Offset(Domain, i64),
-    /// Turns the number of a slot into its value.
-    Load,
+    /// Turns the number of a slot, of the variable that starts at this one, into its value.
+    Load(u32),
     Not,
     Negate,
     Binary(Binary),
@@ -70,12 +70,17 @@ impl Code {
                 Instruction::Offset(domain, stride) => {
                     domain.position(top).map_or(FAULT, |position| position as i64 * stride)
                 }
-                Instruction::Load => read(top as usize),
+                Instruction::Load(_) => read(top as usize),
                 Instruction::Not => i64::from(top == 0),
                 Instruction::Negate => -top,
             };
         }
         top
+    }
+
+    /// Whether its value is the same in every store.
+    pub fn ignores_store(&self) -> bool {
+        !self.0.iter().any(|own| matches!(own, Instruction::Slot(_) | Instruction::Load(_)))
     }
 
     /// The slots that it reads by their number.

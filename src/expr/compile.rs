@@ -41,8 +41,14 @@ impl Declarations {
         })
     }
 
-    /// The assignment of `value` to `target`.
+    /// The assignment of `value` to `target`. A constant must be one of the target's values.
     pub fn update(&self, target: &Expr, value: &Expr, locals: &Locals) -> Result<Update> {
+        self.compile_as(value, locals, &self.compile(target, locals)?.1)?;
+        self.unchecked_update(target, value, locals)
+    }
+
+    /// Like [`Self::update`], but any integer may be assigned to a range.
+    pub fn unchecked_update(&self, target: &Expr, value: &Expr, locals: &Locals) -> Result<Update> {
         let (Code(mut slot), domain) = self.compile(target, locals)?;
         let names_variable = matches!(
             target.ops.last(),
@@ -50,13 +56,14 @@ impl Declarations {
         );
         match slot.pop().filter(|_| names_variable) {
             Some(Instruction::Slot(number)) => slot.push(Instruction::Constant(number.into())),
-            Some(Instruction::Load) => {}
+            Some(Instruction::Load(_)) => {}
             _ => {
                 return Err(Error::new("only a variable can be assigned")
                     .with_remedy("declare it with `var`")
                     .on_line(target.line()));
             }
         }
+        let domain = if let Domain::Range(..) = domain { Domain::INTEGERS } else { domain };
         Ok(Update { slot: Code(slot), value: self.compile_as(value, locals, &domain)? })
     }
 
@@ -213,7 +220,7 @@ impl Compiler<'_> {
         } else {
             self.code.push(Instruction::Constant(fixed));
             self.code.append(&mut offsets);
-            self.code.push(Instruction::Load);
+            self.code.push(Instruction::Load(*first));
         }
         Ok((start, domain.clone()))
     }

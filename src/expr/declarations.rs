@@ -1,6 +1,6 @@
 //! The `type`, `var` and `let` lines that `.fsm` and `.lsc` files share.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::code::Code;
 use super::compile::Locals;
@@ -35,6 +35,7 @@ pub struct Declarations {
     meanings: IndexMap<String, Meaning>,
     types: IndexMap<String, Domain>,
     symbols: Names,
+    enumerations: IndexSet<Domain>,
     variables: Vec<Variable>,
     /// For each slot, its variable.
     owners: Vec<usize>,
@@ -51,6 +52,7 @@ impl Default for Declarations {
             meanings: [false, true].map(truth).into(),
             types: [("bool".to_owned(), Domain::Boolean)].into(),
             symbols: Names::default(),
+            enumerations: IndexSet::new(),
             variables: Vec::new(),
             owners: Vec::new(),
             initial: Vec::new(),
@@ -169,7 +171,9 @@ impl Declarations {
             }
             symbols.push(symbol);
         }
-        Ok(Domain::Symbols(symbols.into()))
+        let domain = Domain::Symbols(symbols.into());
+        self.enumerations.insert(domain.clone());
+        Ok(domain)
     }
 
     fn define(&mut self, name: String, meaning: Meaning) -> Result<()> {
@@ -192,6 +196,16 @@ impl Declarations {
             Meaning::Variable(number) => Some(&self.variables[*number]),
             Meaning::Value(..) => None,
         }
+    }
+
+    /// All integers for a range, and for symbols all that share a type with one.
+    pub fn widened(&self, domain: &Domain) -> Domain {
+        let Domain::Symbols(_) = domain else {
+            return if *domain == Domain::Boolean { Domain::Boolean } else { Domain::INTEGERS };
+        };
+        let types = self.enumerations.iter().filter(|own| own.is_like(domain));
+        let symbols = types.flat_map(|own| (0..own.size()).map(|position| own.value(position)));
+        Domain::Symbols(symbols.collect::<IndexSet<_>>().into_iter().collect())
     }
 
     /// The variable that `slot` belongs to.

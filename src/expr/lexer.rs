@@ -179,9 +179,14 @@ impl<'a> Tokens<'a> {
             Kind::End => "nothing more".to_owned(),
             _ => format!("`{}`", excerpt(&self.source[token.start..token.end])),
         };
-        token
-            .error(format!("expected {wanted}, found {found}"))
-            .with_remedy("correct the syntax here")
+        let before = self.tokens[self.position.saturating_sub(1)];
+        let splits_name = token.is("-") && before.kind == Kind::Word && before.end == token.start;
+        let remedy = if splits_name {
+            "put a name with `-` in double quotes"
+        } else {
+            "correct the syntax here"
+        };
+        token.error(format!("expected {wanted}, found {found}")).with_remedy(remedy)
     }
 }
 

@@ -62,7 +62,7 @@ impl Binary {
             "<=>" => (Self::Iff, 1),
             "=>" => (Self::Implies, 2),
             "|" | "||" => (Self::Or, 3),
-            "&" | "&&" => (Self::And, 4),
+            "&" | "&&" => (Self::And, AND_POWER),
             "=" | "==" => (Self::Equal, 6),
             "!=" => (Self::Unequal, 6),
             "<" => (Self::Less, 6),
@@ -79,6 +79,7 @@ impl Binary {
     }
 }
 
+const AND_POWER: u8 = 4;
 const SUM_POWER: u8 = 8;
 const PREFIX_POWER: u8 = 10;
 
@@ -125,6 +126,11 @@ impl Expr {
     /// Reads arithmetic alone, so that `5` ends before `= 0` in `0..5 = 0`.
     pub fn read_sum(tokens: &mut Tokens) -> Result<Self> {
         Self::read_down_to(tokens, SUM_POWER)
+    }
+
+    /// Reads up to a `|` outside brackets, which then starts a grammar's next alternative.
+    pub fn read_conjunction(tokens: &mut Tokens) -> Result<Self> {
+        Self::read_down_to(tokens, AND_POWER)
     }
 
     /// The line on which it starts.

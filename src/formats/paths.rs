@@ -1,4 +1,4 @@
-//! Tables of tests that are paths of a behaviour model.
+//! Tables of tests that are paths of a behaviour model, or sentences of a grammar.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -94,6 +94,24 @@ pub fn write_paths(out: &mut dyn Write, machine: &Machine, tests: &[Test]) -> io
     for Test { name, condition, goals, path } in tests {
         let ids: Vec<&str> = path.iter().flatten().map(|&step| machine.id(step)).collect();
         row([name, &ids.len().to_string(), condition, &goals.join(" "), &ids.join(" ")])?;
+    }
+    table.finish()
+}
+
+/// Writes a suite table of (sentence, goals). A test's cost is its number of events.
+pub fn write_sentences(
+    out: &mut dyn Write,
+    tests: &[(Vec<String>, Vec<String>)],
+) -> io::Result<()> {
+    let mut table = TableWriter::new(out);
+    table.row(["test", "cost", "covers", "path"])?;
+    for (number, (sentence, goals)) in (1..).zip(tests) {
+        table.row([
+            &*format!("t{number}"),
+            &sentence.len().to_string(),
+            &goals.join(" "),
+            &sentence.join(" "),
+        ])?;
     }
     table.finish()
 }

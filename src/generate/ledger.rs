@@ -76,7 +76,8 @@ impl Ledger {
         variants: &mut Variants,
     ) -> Result<bool, OutOfTime> {
         self.remove(entry);
-        for &goal in &entry.goals {
+        // Late goals are the likeliest to have no other test.
+        for &goal in entry.goals.iter().rev() {
             if self.gap(goal, entry.set, variants)?.is_some() {
                 self.add(entry);
                 return Ok(false);

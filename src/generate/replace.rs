@@ -18,6 +18,7 @@ use super::result::{PathSuite, Request, Test, least_plan};
 use super::terrain::Terrain;
 use super::tours::{Distances, Tours};
 use super::variants::Variants;
+use crate::error::some_of;
 use crate::machine::{Goals, Machine};
 use crate::suite::{Objective, Products};
 use crate::{Limits, OutOfTime, Stop};
@@ -66,6 +67,13 @@ pub fn replace(
     let goals = Goals::new(machine, request.criterion)?;
     let (mut variants, resolved) = resolve(&goals, products, tests, limits)?;
     let terrain = Terrain::new(&goals, &mut variants, request.max_length, limits)?;
+    let mut notes = terrain.graph.notes.clone();
+    let pathless = some_of(
+        resolved.iter().filter(|(test, _)| test.path.is_none()).map(|(test, _)| test.name.as_str()),
+    );
+    if !pathless.is_empty() {
+        notes.push(format!("taken as goals, not as paths of the model: {pathless}; `suitecut machine replay` tells why"));
+    }
     let (mut changes, mut live) = (Vec::new(), Vec::new());
     for (test, entry) in resolved {
         match entry {
@@ -103,7 +111,7 @@ pub fn replace(
         objective: Objective::Tests,
         lower_bound,
         max_length: terrain.max_length,
-        notes: terrain.graph.notes.clone(),
+        notes,
     };
     Ok(Replaced { suite, changes: job.changes, is_finished })
 }

@@ -39,15 +39,17 @@ impl Terrain {
             (MaxLength::Usual, horizon) => {
                 Some(routes.longest.max(depth).min(horizon.unwrap_or(ENDLESS)))
             }
-            (MaxLength::Steps(_), _) => Some(depth),
-            (MaxLength::Unbounded, None) => None,
-            (MaxLength::Unbounded, Some(_)) => {
-                let error =
-                    Error::new("the variables take too many values for paths of any length");
-                return Err(error
-                    .with_remedy("give --max-length a number")
-                    .in_file(&goals.machine.file)
-                    .into());
+            (MaxLength::Steps(_), horizon) if horizon.is_none_or(|steps| steps >= depth) => {
+                Some(depth)
+            }
+            (_, None) => None,
+            (_, Some(steps)) => {
+                let error = Error::new(format!(
+                    "the variables take too many values for paths of over {steps} steps"
+                ));
+                let remedy =
+                    format!("pass --max-length {steps} or less, or narrow the variables' ranges");
+                return Err(error.with_remedy(remedy).in_file(&goals.machine.file).into());
             }
         };
         let all_goals = (0..goals.len() as u32).filter(|&goal| Some(goal) != goals.at_start());

@@ -115,6 +115,12 @@ impl Variants {
         if denied.iter().any(|&other| self.implies(set, other)) {
             return Ok(None);
         }
+        if !denied.is_empty() {
+            let plain = self.witness(set, Vec::new())?;
+            if plain.is_none_or(|own| !denied.iter().any(|&other| self.implies(own, other))) {
+                return Ok(plain);
+            }
+        }
         denied.sort_unstable();
         let key = (set, denied);
         if let Some(&known) = self.witnesses.get(&key) {

@@ -10,15 +10,15 @@ use super::goals::{Criterion, Goals};
 use super::model::TransitionId;
 use super::run::Firing;
 use crate::cover::Sets;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Result, excerpt};
 
 pub const ROOT: u32 = 0;
 
 /// Stands for no goal, no condition or no edge.
 pub const NONE: u32 = u32::MAX;
 
-/// The most edges, and the most values over all distinct stores.
-const MAX_SIZE: usize = 30_000_000;
+/// The most edges that variables may lead to, and the most values over all distinct stores, in fours.
+const MAX_SIZE: usize = 4_000_000;
 
 /// Past the depth that is needed, unfolding goes on up to this size, in case that completes it.
 const HOPEFUL_SIZE: usize = 1_000_000;
@@ -50,7 +50,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Unfolds at least the paths of `depth` steps.
+    /// Unfolds at least the paths of `depth` steps, unless they are too many.
     pub fn new(goals: &Goals, depth: usize) -> Result<Self> {
         let machine = goals.machine;
         let by_transition = goals.criterion == Criterion::Pairs;
@@ -67,16 +67,13 @@ impl Graph {
             if from == level_end {
                 (level, level_end) = (level + 1, nodes.len());
             }
-            let size = edges.len().max(stores.len() * store.len());
-            if level >= depth && size > HOPEFUL_SIZE && stores.len() > 1 {
+            let size = edges.len().max(stores.len() * store.len() / 4);
+            if stores.len() > 1
+                && level > 0
+                && size > if level < depth { MAX_SIZE } else { HOPEFUL_SIZE }
+            {
                 horizon = Some(level);
                 break;
-            } else if size > MAX_SIZE {
-                return Err(Error::new(format!(
-                    "the variables take too many values within {level} steps"
-                ))
-                .with_remedy("pass a smaller --max-length, or narrow the variables' ranges")
-                .in_file(&machine.file));
             }
             let previous = place.checked_sub(1).filter(|_| by_transition).map(TransitionId);
             let exits = match (place, previous) {

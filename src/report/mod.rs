@@ -1,20 +1,24 @@
 //! Results as text for people and as JSON for scripts: two views of the same values.
 
+mod charts;
 mod diagram;
 mod machine;
 mod minimized;
 mod model;
 mod paths;
 mod plan;
+mod simulation;
 mod verdict;
 
 use std::io::{self, Write};
 
+pub use charts::{draw_system, draw_tree, sequence_diagram};
 pub use diagram::{Diagram, Notation};
 pub use machine::draw_machine;
 pub use minimized::MinimizeReport;
 pub use model::{AnalysisReport, CheckReport, CountReport};
 pub use paths::PathsReport;
+pub use simulation::{SentencesReport, SimulationReport};
 pub use verdict::VerifyReport;
 
 /// A result that can be shown both ways.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::plan::{named_plan, write_plan};
+use super::plan::{named_plan, named_products, write_plan};
 use super::{Report, printable, write_json, write_list};
 use crate::error::counted;
 use crate::generate::{Change, Generated, PathSuite, Replaced};
@@ -38,6 +38,8 @@ struct Json<'a, T> {
     executions: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<IndexMap<&'a str, Vec<&'a str>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    products: Option<IndexMap<&'a str, Vec<&'a str>>>,
     conditions: IndexMap<&'a str, &'a str>,
     paths: IndexMap<&'a str, Vec<Step<'a>>>,
     #[serde(flatten)]
@@ -139,6 +141,7 @@ impl<T> PathsReport<'_, T> {
             plan: (suite.plan.as_ref()).map(|(table, plan)| {
                 named_plan(table, plan, |test| &suite.tests[test.index()].name)
             }),
+            products: suite.plan.as_ref().map(|(table, _)| named_products(table)),
             conditions: tests().map(|test| (&*test.name, &*test.condition)).collect(),
             paths: tests()
                 .filter_map(|test| {

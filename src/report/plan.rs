@@ -21,6 +21,18 @@ pub fn named_plan<'a>(
     table.products().map(|product| (table.name(product), names(product))).collect()
 }
 
+/// Each product's features.
+pub fn named_products(table: &ProductTable) -> IndexMap<&str, Vec<&str>> {
+    let features = |product| {
+        (0..)
+            .zip(table.features())
+            .filter(|&(feature, _)| table.has(product, feature))
+            .map(|(_, name)| name)
+            .collect()
+    };
+    table.products().map(|product| (table.name(product), features(product))).collect()
+}
+
 /// `option` is the one that gives the whole plan.
 pub fn write_plan<'a>(
     out: &mut dyn Write,

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::error::{Result, excerpt};
-use crate::expr::{Dialect, Domain, Expr, Kind, Tokens};
+use crate::error::{Error, Result, excerpt};
+use crate::expr::{Dialect, Domain, Expr, Kind, Op, Tokens};
 use crate::machine::{MachineBuilder, Rule, StateId, Transition};
 
 pub fn read(text: &str, machine: &mut MachineBuilder) -> Result<()> {
@@ -55,7 +55,15 @@ fn transition(id: Option<&str>, tokens: &mut Tokens, machine: &mut MachineBuilde
     while !matches!(tokens.peek().kind, Kind::Newline | Kind::End) {
         let variables = &machine.variables;
         if features.is_none() && tokens.eat("for") {
-            features = Some(Expr::read(tokens)?);
+            let expr = features.insert(Expr::read(tokens)?);
+            if expr
+                .ops
+                .iter()
+                .any(|(op, _)| matches!(op, Op::Name(name) if variables.variable(name).is_some()))
+            {
+                return Err(Error::new("`for` takes features, but this names a variable")
+                    .with_remedy("test variables after `when`"));
+            }
         } else if rule.guard.is_none() && tokens.eat("when") {
             let (guard, text) = tokens.quoting(Expr::read)?;
             rule.guard =
