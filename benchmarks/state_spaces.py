@@ -15,7 +15,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import BINARY
+from timing import BINARY, run
 
 REPEATS = 3
 
@@ -99,7 +99,7 @@ def measure(folder: str, *command: object) -> tuple[str, float, float]:
         subprocess.run(timed, cwd=folder, check=True, capture_output=True, text=True)
         for _ in range(REPEATS)
     ]
-    seconds, kilobytes = zip(*(map(float, run.stderr.split()[-2:]) for run in runs), strict=True)
+    seconds, kilobytes = zip(*(map(float, own.stderr.split()[-2:]) for own in runs), strict=True)
     return runs[0].stdout, max(min(seconds), 0.01), min(kilobytes) / 1024
 
 
@@ -132,8 +132,10 @@ def main() -> None:
     for system in commits + kanbans if options.check_only else [commits[-1], kanbans[-1]]:
         with tempfile.TemporaryDirectory() as folder:
             (Path(folder) / "spec.lsc").write_text(as_charts(system))
-            command = [options.binary.resolve(), "simulate", "spec.lsc", "--json"]
-            output, seconds, memory = measure(folder, *command)
+            command = [options.binary.resolve(), "simulate", Path(folder) / "spec.lsc", "--json"]
+            output, seconds, memory = (
+                (*run(*command), 0) if options.check_only else measure(folder, *command)
+            )
             if (json.loads(output)["consistent"], json.loads(output)["states"]) != (
                 True,
                 system.states,

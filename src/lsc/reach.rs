@@ -29,6 +29,9 @@ const MAX_LENGTH: usize = 50_000_000;
 /// There may be this many nodes for each state that is allowed.
 const NODES_PER_STATE: usize = 4;
 
+/// The next states of this many nodes are looked up together.
+const BATCH: usize = 32;
+
 /// Something that a run can come to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Finding {
@@ -58,7 +61,7 @@ pub struct Run {
     pub sentence: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Node {
     state: u32,
     /// Its call and form.
@@ -75,6 +78,14 @@ struct Call {
     callers: Vec<(u32, u32, usize)>,
     /// Each with how much longer its sentence is than the first caller's.
     exits: Vec<(u32, usize)>,
+}
+
+/// Nodes whose states have no numbers yet, with their lengths; and those states' words.
+#[derive(Default)]
+struct Steps {
+    nodes: Vec<(Node, usize)>,
+    words: Vec<u64>,
+    count: usize,
 }
 
 pub struct Search<'a> {
@@ -115,25 +126,22 @@ impl<'a> Search<'a> {
         let form = self.forms.push(start, END);
         let node = Node { state: 0, spot: self.spot(0, form), parent: NO_NODE, by: 0 };
         self.offer(node, self.world.spec().grammar.least(&[start]));
-        let (mut words, mut next) = (vec![0; self.world.width], vec![0; self.world.width]);
+        let (mut words, mut steps) = (vec![0; self.world.width], Steps::default());
         while let Some(&length) = self.queue.keys().take(1).chain(self.planned.keys().take(1)).min()
         {
             for (node, call) in self.planned.remove(&length).unwrap_or_default() {
                 self.call(node, call, length);
             }
-            for (count, node) in
-                self.queue.remove(&length).unwrap_or_default().into_iter().enumerate()
-            {
+            for batch in self.queue.remove(&length).unwrap_or_default().chunks(BATCH) {
                 if self.nodes.len() + self.findings.len() > self.room || length > MAX_LENGTH {
                     return Err(Halt::States);
-                } else if count % 64 == 0 {
-                    limits.check()?;
                 }
+                limits.check()?;
                 // The usual widths get code of their own.
                 match words.len() {
-                    1 => self.expand(node, length, &mut [0; 1], &mut [0; 1])?,
-                    2 => self.expand(node, length, &mut [0; 2], &mut [0; 2])?,
-                    _ => self.expand(node, length, &mut words, &mut next)?,
+                    1 => self.expand_all(batch, length, &mut [0; 1], &mut steps)?,
+                    2 => self.expand_all(batch, length, &mut [0; 2], &mut steps)?,
+                    _ => self.expand_all(batch, length, &mut words, &mut steps)?,
                 }
             }
         }
@@ -171,12 +179,33 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
+    fn expand_all(
+        &mut self,
+        batch: &[u32],
+        length: usize,
+        words: &mut [u64],
+        steps: &mut Steps,
+    ) -> Result<(), Halt> {
+        steps.count = 0;
+        for &node in batch {
+            self.expand(node, length, words, steps)?;
+        }
+        let width = words.len();
+        self.world.states.prefetch(&steps.words[..steps.count * width], width, width + 1);
+        for (index, &(node, length)) in steps.nodes[..steps.count].iter().enumerate() {
+            let state = self.world.number(&steps.words[index * width..][..width])?;
+            self.offer(Node { state, ..node }, length);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn expand(
         &mut self,
         number: u32,
         length: usize,
         words: &mut [u64],
-        next: &mut [u64],
+        steps: &mut Steps,
     ) -> Result<(), Halt> {
         let Node { state, spot, .. } = self.nodes[number as usize];
         let record = self.world.states.record(state, words.len() + 1);
@@ -188,7 +217,11 @@ impl<'a> Search<'a> {
         }
         words.copy_from_slice(&record[..words.len()]);
         let moves = self.forms.moves(form);
-        let mut target = (form, spot);
+        let (mut target, mut count, width) = ((form, spot), steps.count, words.len());
+        if steps.nodes.len() < count + moves.events.len() {
+            steps.nodes.resize(count + moves.events.len(), Default::default());
+            steps.words.resize(steps.nodes.len() * width, 0);
+        }
         for step in &moves.events {
             let length = length + step.delay;
             if length > self.max_length {
@@ -197,13 +230,17 @@ impl<'a> Search<'a> {
                 target = (step.rest, self.spot(call, step.rest));
             }
             let node = Node { state, spot: target.1, parent: number, by: step.first };
+            let next = &mut steps.words[count * width..][..width];
             if self.world.step(words, step.first, next)?.is_some() {
                 self.report(node, *step, length)?;
-            } else if next != words || target.1 != spot {
-                let state = self.world.number(next)?;
-                self.offer(Node { state, ..node }, length);
+            } else {
+                // Whether the event changes anything is unpredictable, so write it either way.
+                steps.nodes[count] = (node, length);
+                let changes = (0..width).fold(0, |bits, index| bits | next[index] ^ words[index]);
+                count += usize::from(changes | u64::from(target.1 ^ spot) != 0);
             }
         }
+        steps.count = count;
         self.leave(number, &moves, length);
         Ok(())
     }

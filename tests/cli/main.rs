@@ -7,4 +7,5 @@ mod minimize;
 mod model;
 mod real_data;
 mod sandbox;
+mod simulate;
 mod tables;

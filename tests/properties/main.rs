@@ -1,8 +1,10 @@
 //! Seeded property tests of the library against brute force.
 
+mod charts;
 mod cover;
 mod machines;
 mod models;
+mod naive_charts;
 mod random_model;
 mod suites;
 mod unlisted;
