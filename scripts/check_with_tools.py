@@ -57,11 +57,28 @@ def check_lp_export(folder: Path, binary: str) -> None:
         expect(f"HiGHS agrees on {options}", round(model.getObjectiveValue()), optimum)
 
 
+def check_explore(folder: Path, binary: str) -> None:
+    """The new bug passes every old test, and a composed test exposes it."""
+    python = [sys.executable, "-m"]
+    run(folder, *python, "coverage", "run", "run_tests.py", "--table", "old.csv")
+    run(folder, "git", "apply", "cache.diff")
+    run(folder, sys.executable, "run_tests.py", "--table", "new.csv")
+    command = [binary, "explore", ".coverage", "--diff", "cache.diff", "--json"]
+    command += ["--old", "old.csv", "--new", "new.csv", "--rounds", "1", "--resume", "saved.json"]
+    command += ["--", sys.executable, "run_tests.py"]
+    runs = [subprocess.run(command, cwd=folder, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (json.loads(own.stdout) for own in runs)
+    expect("explore fails", runs[0].returncode, 1)
+    expect("it composes", first["failures"][0]["tests"], ["test_total", "test_clear"])
+    expect("it resumes", (first["finished"], second["rounds"]), (False, 2))
+
+
 def main() -> None:
     binary = str(Path(sys.argv[1]).resolve())
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(shutil.copytree(DATA, Path(scratch) / "data"))
         check_pytest(data / "pytest-example", binary)
+        check_explore(data / "cart", binary)
         check_lp_export(data / "ticket-machine", binary)
 
 

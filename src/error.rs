@@ -148,7 +148,7 @@ pub(crate) fn nearest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let name = excerpt(name).to_lowercase();
-    let tolerance = 1 + name.len() / 3;
+    let tolerance = usize::from(name.len() > 1) + name.len() / 3;
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)

@@ -41,6 +41,7 @@ pub mod generate;
 pub mod lsc;
 pub mod machine;
 pub mod report;
+pub mod select;
 pub mod suite;
 pub mod verify;
 
@@ -50,6 +51,7 @@ mod expr;
 mod limits;
 mod names;
 mod sat;
+mod syntax;
 
 pub use error::{Error, Place, Result};
 pub use limits::{Bounds, Limits, OutOfTime, Stop};

@@ -1,11 +1,13 @@
 //! The command line: the only code that prints or decides an exit code.
 
+mod explore;
 mod generate;
 mod machine;
 mod minimize;
 mod model;
 mod output;
 mod search;
+mod select;
 mod simulate;
 mod verify;
 
@@ -45,6 +47,8 @@ enum Command {
     Replace(generate::Replace),
     #[command(subcommand)]
     Machine(machine::Command),
+    Select(select::Arguments),
+    Explore(explore::Arguments),
     Simulate(simulate::Arguments),
 }
 
@@ -87,6 +91,8 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         Command::Generate(arguments) => arguments.run(),
         Command::Replace(arguments) => arguments.run(),
         Command::Machine(command) => machine::run(&command),
+        Command::Select(arguments) => arguments.run(),
+        Command::Explore(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
     }
 }

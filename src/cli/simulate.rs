@@ -97,7 +97,9 @@ impl Arguments {
         let (limits, is_consistent) =
             (self.search.around_search(), simulation.verdict == Verdict::Consistent);
         let nodes = tree.as_ref().map(|_| lsc::simulation_tree(&spec, self.depth, &limits));
-        let nodes = nodes.transpose().map_err(too_large("the tree", "lower --depth"))?;
+        let nodes = nodes
+            .transpose()
+            .map_err(too_large("the tree", "lower --depth, for at most 100,000 nodes"))?;
         let halted = too_large("the transition system", "bound it with --max-length");
         let states = system
             .as_ref()

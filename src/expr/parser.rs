@@ -200,6 +200,9 @@ impl Parser {
                 && (self.depth > 0 || power >= self.least_power)
             {
                 tokens.advance();
+                if tokens.dialect == Dialect::Spec {
+                    tokens.skip_newlines();
+                }
                 self.emit_down_to(power);
                 self.pending.push(Pending::Operator(Op::Binary(operator), token.line, power));
                 return Ok(true);

@@ -46,14 +46,13 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
             "select file_id, context_id, fromno, tono from arc",
             |source, claim, row| {
                 let (from, to): (i64, i64) = (row.get(2)?, row.get(3)?);
-                if arcs {
+                if let Some(claim) = claim.filter(|_| arcs) {
                     let goal = recorder.arc(source, from, to);
                     recorder.coverage.extend(claim, &[goal]);
                 }
                 // An end that is not positive is an entry to or exit from a code object, not a line.
                 for line in [from, to].into_iter().filter(|&line| lines && line > 0) {
-                    let goal = recorder.line(source, line as u64);
-                    recorder.coverage.extend(claim, &[goal]);
+                    recorder.ran(claim, source, line as u64);
                 }
                 Ok(())
             },
@@ -66,10 +65,7 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
                 for (index, bytes) in row.get_ref(2)?.as_blob()?.chunks(8).enumerate() {
                     let word =
                         bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-                    for line in ones(index, word) {
-                        let goal = recorder.line(source, line as u64);
-                        recorder.coverage.extend(claim, &[goal]);
-                    }
+                    ones(index, word).for_each(|line| recorder.ran(claim, source, line as u64));
                 }
                 Ok(())
             },
@@ -121,20 +117,18 @@ struct Tables {
 }
 
 impl Tables {
-    /// Visits the rows of `query` that belong to a test. They start with a file and a context.
+    /// Visits the rows of `query`, each with its test if it has one. They start with a file and a context.
     fn scan(
         &self,
         database: &Connection,
         query: &str,
-        mut visit: impl FnMut(u32, ClaimId, &rusqlite::Row) -> rusqlite::Result<()>,
+        mut visit: impl FnMut(u32, Option<ClaimId>, &rusqlite::Row) -> rusqlite::Result<()>,
     ) -> Result<()> {
         let mut statement = database.prepare(query)?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            if let (Some(&source), Some(&claim)) =
-                (self.sources.get(&row.get(0)?), self.claims.get(&row.get(1)?))
-            {
-                visit(source, claim, row)?;
+            if let Some(&source) = self.sources.get(&row.get(0)?) {
+                visit(source, self.claims.get(&row.get(1)?).copied(), row)?;
             }
         }
         Ok(())

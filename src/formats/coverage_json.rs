@@ -34,10 +34,8 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
         let source = recorder.source(&path);
         for (line, contexts) in file.contexts {
             for Context(context) in contexts {
-                if let Some(claim) = recorder.context(&context) {
-                    let goal = recorder.line(source, line);
-                    recorder.coverage.extend(claim, &[goal]);
-                }
+                let claim = recorder.context(&context);
+                recorder.ran(claim, source, line);
             }
         }
     }

@@ -82,7 +82,7 @@ pub(super) fn read_file(
         return Err(truncated("the file is empty"));
     }
     let format = Format::of(&source).or(ambiguous).ok_or_else(|| unknown_kind(&source))?;
-    if !criteria.is_empty() && !format.is_measured() {
+    if criteria.iter().any(|&own| own != Criterion::Line) && !format.is_measured() {
         notes.push(format!(
             "{}: --goal does not apply, so all its goals count",
             source.path.display()

@@ -68,6 +68,11 @@ impl Reader<'_, '_> {
         };
         if let Some(source) = self.hit(Criterion::Line, count, line)? {
             self.goals.push(self.recorder.line(source, number));
+            if let Some(comma) = count.iter().position(|&byte| byte == b',') {
+                self.recorder.checksum(source, number, utf8(&count[comma + 1..])?);
+            }
+        } else if let (None, Some(source), [b'1'..=b'9', ..]) = (self.claim, self.source, count) {
+            self.recorder.outside(source, number);
         }
         Ok(())
     }

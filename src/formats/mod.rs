@@ -2,6 +2,7 @@
 //!
 //! [`read_suite`] is the usual way in: it tells each file's kind, and combines them.
 
+mod change;
 mod combine;
 mod cost_column;
 mod costs;
@@ -20,13 +21,16 @@ mod model;
 mod paths;
 mod products;
 mod recorder;
+mod rules;
 mod selection;
 mod set_cover;
+mod snapshots;
 mod source;
 mod table;
 mod words;
 mod xml;
 
+pub use change::{read_diff, read_revision};
 pub use combine::{Inputs, read_suite};
 pub use detect::Format;
 pub use lp::write_lp;
@@ -36,8 +40,10 @@ pub use model::{read_model, write_dimacs};
 pub use paths::{read_paths, write_paths, write_sentences};
 pub use products::{ProductWriter, read_products};
 pub use recorder::Criterion;
-pub(crate) use selection::holds_plan;
+pub use rules::{read_bindings, read_rules};
+pub(crate) use selection::{holds_plan, write_lines};
 pub use selection::{read_selection, write_names, write_selection_table};
+pub use snapshots::{parse_snapshot, read_exploration, read_snapshots, write_exploration};
 
 /// What a reader has to tell the user that is not an error.
 pub type Notes = Vec<String>;

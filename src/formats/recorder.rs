@@ -37,6 +37,8 @@ pub struct Recorder<'a> {
     /// For each source, its lines' goals. This and `arcs` only save formatting and hashing a name.
     lines: Vec<Vec<u32>>,
     arcs: HashMap<(u32, i64, i64), GoalId>,
+    /// The lines that the provenance has as run outside every test, or else with a checksum.
+    noted: foldhash::HashSet<(u32, u64, bool)>,
 }
 
 impl<'a> Recorder<'a> {
@@ -50,6 +52,7 @@ impl<'a> Recorder<'a> {
             sources: Names::default(),
             lines: Vec::new(),
             arcs: HashMap::default(),
+            noted: Default::default(),
         }
     }
 
@@ -88,6 +91,28 @@ impl<'a> Recorder<'a> {
     /// Notes that some coverage belongs to no test.
     pub fn skip_unnamed(&mut self) {
         self.saw_unnamed = true;
+    }
+
+    /// Credits a line to `claim`, or else to no test.
+    #[inline]
+    pub fn ran(&mut self, claim: Option<ClaimId>, source: u32, line: u64) {
+        let Some(claim) = claim else { return self.outside(source, line) };
+        let goal = self.line(source, line);
+        self.coverage.claims[claim.index()].goals.push(goal);
+    }
+
+    /// Notes that a line ran outside every test.
+    pub fn outside(&mut self, source: u32, line: u64) {
+        if self.noted.insert((source, line, true)) {
+            self.coverage.provenance.outside.push((self.sources.name(source).to_owned(), line));
+        }
+    }
+
+    pub fn checksum(&mut self, source: u32, line: u64, checksum: &str) {
+        if self.noted.insert((source, line, false)) {
+            let line = (self.sources.name(source).to_owned(), line);
+            self.coverage.provenance.checksums.push((line, checksum.to_owned()));
+        }
     }
 
     pub fn source(&mut self, path: &str) -> u32 {

@@ -120,7 +120,14 @@ impl Reader<'_> {
 
 /// Writes one test name a line.
 pub fn write_names(out: &mut dyn Write, suite: &Suite, tests: &[TestId]) -> io::Result<()> {
-    for name in tests.iter().map(|&test| suite.test_name(test)) {
+    write_lines(out, tests.iter().map(|&test| suite.test_name(test)))
+}
+
+pub(crate) fn write_lines<'a>(
+    out: &mut dyn Write,
+    names: impl Iterator<Item = &'a str>,
+) -> io::Result<()> {
+    for name in names {
         if name.contains(['\n', '\r']) || name != name.trim_ascii() {
             let error = Error::new(format!(
                 "the test name `{}` does not fit on a line",

@@ -30,6 +30,8 @@ fn known_column(cell: &str) -> Option<&'static str> {
         "seconds" => "seconds",
         "milliseconds" => "milliseconds",
         "path" => "path",
+        "kind" => "kind",
+        "name" => "name",
         _ => return None,
     })
 }

@@ -1,7 +1,5 @@
 //! A live copy of a chart: how it follows an event, and runs its hidden elements.
 
-use std::collections::BTreeSet;
-
 use fixedbitset::FixedBitSet;
 
 use super::chart::{Argument, Chart, Element, Kind, MAIN, Occurrence, PRECHART};
@@ -9,8 +7,8 @@ use super::conflict::ConflictKind;
 use super::spec::Event;
 use crate::expr::{Code, FAULT};
 
-/// After this many rounds of loops in one settling, repeats are looked for.
-const QUIET_ROUNDS: usize = 16;
+/// The most rounds of loops that one settling may run.
+const MAX_ROUNDS: usize = 1_000_000;
 
 /// Evaluates code on a store, and notes the slots that it reads.
 #[derive(Default)]
@@ -33,6 +31,8 @@ impl Reader {
 pub enum End {
     Finished,
     Dropped,
+    /// Its loops run too long to follow.
+    Abandoned,
     /// With the element at fault.
     Conflict(ConflictKind, usize),
 }
@@ -179,7 +179,7 @@ impl Live<'_> {
 
     /// Runs hidden elements until none can move. Notes in `entered` if the main chart begins.
     pub fn settle(&mut self, entered: &mut bool) -> Result<(), End> {
-        let (chart, mut rounds, mut seen) = (self.chart, 0, BTreeSet::new());
+        let (chart, mut rounds, mut seen) = (self.chart, 0usize, None);
         'again: loop {
             for (number, block) in chart.blocks.iter().enumerate() {
                 for &forbidden in block
@@ -215,8 +215,13 @@ impl Live<'_> {
                     }
                     Some(owner) => {
                         rounds += 1;
-                        if rounds > QUIET_ROUNDS && !seen.insert(self.copy.clone()) {
+                        // Brent's method finds a repeat with one saved copy.
+                        if seen.as_ref() == Some(&*self.copy) {
                             return Err(self.conflict(ConflictKind::Divergence, owner));
+                        } else if rounds > MAX_ROUNDS {
+                            return Err(End::Abandoned);
+                        } else if rounds.is_power_of_two() {
+                            seen = Some(self.copy.clone());
                         }
                     }
                 }

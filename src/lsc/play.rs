@@ -14,7 +14,7 @@ use crate::Limits;
 use crate::expr::FAULT;
 
 /// The most values that the states of one super-step may hold together.
-const MAX_VALUES: usize = 100_000_000;
+const MAX_VALUES: usize = 40_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -80,14 +80,26 @@ pub struct Player<'a> {
     pub reader: Reader,
     /// An existential chart whose finished copies stay in the state.
     pub remembered: Option<usize>,
+    /// Whether a copy was abandoned, which spoils the super-step.
+    is_spoiled: bool,
 }
 
 impl<'a> Player<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        Self { spec, reader: Reader::default(), remembered: None }
+        Self { spec, reader: Reader::default(), remembered: None, is_spoiled: false }
     }
 
     pub fn super_step(
+        &mut self,
+        before: &State,
+        event: &Event,
+        limits: &Limits,
+    ) -> Result<SuperStep, Halt> {
+        let step = self.explore(before, event, limits);
+        if std::mem::take(&mut self.is_spoiled) { Err(Halt::SuperStep) } else { step }
+    }
+
+    fn explore(
         &mut self,
         before: &State,
         event: &Event,
@@ -118,11 +130,10 @@ impl<'a> Player<'a> {
                 Some(_) => {}
                 None => {
                     size += 20 + state.store.len() + 12 * state.copies.len();
-                    if size > MAX_VALUES {
+                    if size > MAX_VALUES || self.is_spoiled {
                         return Err(Halt::SuperStep);
-                    } else if is_on_path.len() % 256 == 0 {
-                        limits.check()?;
                     }
+                    limits.check()?;
                     let number = step.states.insert_full(state, Some((from, taken))).0;
                     is_on_path.push(true);
                     path.push((number, self.moves(number, &mut step)));
@@ -257,6 +268,7 @@ impl<'a> Player<'a> {
             if if chart.is_existential { result == Err(End::Finished) } else { entered } {
                 charts.push(number);
             }
+            self.is_spoiled |= result == Err(End::Abandoned);
             match result {
                 Err(End::Finished) if self.remembered == Some(number) => {
                     *copy = Copy::finished(number, chart)

@@ -34,7 +34,7 @@ pub enum Halt {
     #[error("the limit on states was reached")]
     States,
     /// The limit on the orders of one super-step.
-    #[error("one super-step has too many states")]
+    #[error("one super-step is too long")]
     SuperStep,
 }
 

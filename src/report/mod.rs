@@ -7,6 +7,7 @@ mod minimized;
 mod model;
 mod paths;
 mod plan;
+mod selection;
 mod simulation;
 mod verdict;
 

@@ -40,7 +40,9 @@ impl Conflict {
             ConflictKind::Violation => format!("{chart} is violated while it awaits `{element}`"),
             ConflictKind::Stuck => format!("{chart} is stuck at `{element}`"),
             ConflictKind::Divergence => format!("{chart} repeats `{element}` for ever"),
-            ConflictKind::Domain => format!("{chart} takes a value out of its type at `{element}`"),
+            ConflictKind::Domain => format!(
+                "{chart} divides by zero, or takes a value or index out of its type, at `{element}`"
+            ),
             ConflictKind::Unfinished => {
                 format!("{chart} still awaits `{element}` when the sentence ends")
             }
@@ -99,7 +101,8 @@ impl Report for SimulationReport<'_> {
             }
             Verdict::Inconsistent => writeln!(
                 out,
-                "inconsistent: {} in sentences of {scope}",
+                "inconsistent: {}{} in sentences of {scope}",
+                if halt.is_some() { "at least " } else { "" },
                 counted(conflicts.len(), "conflict")
             )?,
             Verdict::Unknown => {

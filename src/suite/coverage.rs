@@ -63,6 +63,15 @@ pub(crate) struct Claim {
     pub goals: Vec<GoalId>,
 }
 
+/// What measured coverage says of the sources, beyond its tests' goals. Lines are (path, number).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Provenance {
+    /// The lines that ran outside every test, as at import time.
+    pub outside: Vec<(String, u64)>,
+    /// LCOV's checksums of lines.
+    pub checksums: Vec<((String, u64), String)>,
+}
+
 /// Which tests cover which goals on which products, and what the tests cost.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
@@ -74,6 +83,7 @@ pub struct Coverage {
     pub(crate) costs: Vec<Option<Amount>>,
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) unit: Unit,
+    pub(crate) provenance: Provenance,
     claim_ids: HashMap<(TestId, u32), ClaimId>,
 }
 
@@ -189,6 +199,8 @@ impl Coverage {
             return Ok(());
         }
         self.state_unit(other.unit)?;
+        self.provenance.outside.extend(other.provenance.outside);
+        self.provenance.checksums.extend(other.provenance.checksums);
         let tests: Vec<TestId> = other.tests.iter().map(|name| self.test(name)).collect();
         for ((&test, cost), outcome) in tests.iter().zip(other.costs).zip(other.outcomes) {
             self.add_outcome(test, outcome);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amount::{Amount, Unit};
-use super::coverage::{Claim, Coverage, GoalId, Outcome, TestId};
+use super::coverage::{Claim, Coverage, GoalId, Outcome, Provenance, TestId};
 use super::line::Line;
 use super::products::{Products, Space};
 use crate::Limits;
@@ -94,6 +94,7 @@ pub struct Suite {
     model: Option<FeatureModel>,
     /// Takes the place of `scopes` when the products are too many to list.
     pub(crate) line: Option<Line>,
+    pub(crate) provenance: Provenance,
 }
 
 impl Suite {
@@ -101,7 +102,7 @@ impl Suite {
     pub fn new(coverage: Coverage, products: Products, limits: &Limits) -> Result<Self> {
         let Space { table, scopes, model, line } = Space::new(&coverage, products, limits)?;
         let (costs, decimals) = exact_costs(&coverage)?.unzip();
-        let Coverage { tests, goals, outcomes, unit, mut claims, .. } = coverage;
+        let Coverage { tests, goals, outcomes, unit, mut claims, provenance, .. } = coverage;
         claims.sort_by_key(|claim| claim.test);
         Ok(Self {
             tests,
@@ -115,6 +116,7 @@ impl Suite {
             table,
             model,
             line,
+            provenance,
         })
     }
 
@@ -151,6 +153,16 @@ impl Suite {
     /// The number of distinct goals.
     pub fn goal_count(&self) -> usize {
         self.goals.len()
+    }
+
+    pub(crate) fn goals(&self) -> impl Iterator<Item = GoalId> + use<> {
+        (0..self.goals.len() as u32).map(GoalId)
+    }
+
+    /// The positions of a test's claims.
+    pub(crate) fn claims_of(&self, test: TestId) -> std::ops::Range<usize> {
+        self.claims.partition_point(|claim| claim.test < test)
+            ..self.claims.partition_point(|claim| claim.test <= test)
     }
 
     /// A goal's name.

@@ -7,5 +7,7 @@ mod minimize;
 mod model;
 mod real_data;
 mod sandbox;
+mod select;
 mod simulate;
+mod srts;
 mod tables;

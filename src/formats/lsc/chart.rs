@@ -9,7 +9,6 @@ use crate::lsc::{Argument, Block, Chart, Element, Kind, Occurrence};
 
 const MAX_ELEMENTS: usize = 2000;
 const MAX_DEPTH: usize = 200;
-const MAX_ROUNDS: i64 = 100_000;
 
 struct Builder<'p, 'a> {
     parser: &'p mut Parser<'a>,
@@ -285,11 +284,8 @@ impl Builder<'_, '_> {
         if let Some(expr) = expr.as_ref().filter(|_| is_while) {
             condition = self.condition(expr, uses)?;
         } else if let Some(expr) = expr {
-            condition = self.parser.spec.variables.compile_as(
-                &expr,
-                &self.visible,
-                &Domain::Range(0, MAX_ROUNDS),
-            )?;
+            condition =
+                self.parser.spec.variables.compile_as(&expr, &self.visible, &Domain::INTEGERS)?;
             self.needs(&condition, uses)?;
             let local = self.add_local(String::new(), Domain::INTEGERS)?;
             condition

@@ -73,7 +73,9 @@ impl<'a> Parser<'a> {
             line,
         };
         if !self.tokens.peek().is_name() {
-            return Err(self.tokens.expected("an event, a nonterminal or `empty`"));
+            let error = self.tokens.expected("an event, a nonterminal or `empty`");
+            return Err(error
+                .with_remedy("write repeats and groups as rules, such as `G -> a b G | empty`"));
         }
         while self.tokens.peek().is_name() && !self.tokens.at("for") && !self.tokens.at("if") {
             if !self.tokens.eat("empty") {
@@ -97,6 +99,12 @@ impl<'a> Parser<'a> {
 
     /// The grammar of `rules` or, without any, that of all events in any order.
     pub(super) fn ground(&mut self, rules: &[Rule]) -> Result<Grammar> {
+        if !self.spec.messages.iter().any(|message| message.is_external) {
+            return Err(Error::new("there is no external event, so nothing can happen")
+                .with_remedy(
+                    "declare one, as in `event User -> Shop: buy`, where `User` is `environment`",
+                ));
+        }
         let mut heads: IndexMap<&str, Vec<&Rule>> = IndexMap::new();
         rules.iter().for_each(|rule| heads.entry(rule.head).or_default().push(rule));
         let compile =

@@ -1,0 +1,350 @@
+//! Starts the search for affected tests from each changed file.
+
+use rayon::prelude::*;
+
+use super::change::{Change, ChangedFile};
+use super::difference::{Difference, differences};
+use super::impact::{Impact, Site, Work};
+use super::names::{Name, last_part};
+use super::project::Project;
+use super::rules::Rules;
+use super::tests::{is_test_file, looks_like_test};
+use crate::error::Result;
+use crate::syntax::{Form, Kind, Lines, Outline};
+
+/// The new outline of each changed source that has one.
+pub fn new_outlines(change: &Change, project: &Project) -> Vec<(usize, Outline)> {
+    let outline = |own: &ChangedFile| {
+        let file = project.exactly(&own.path)?;
+        let (new, _) = rayon::join(
+            || Outline::new(project.files[file].language, own.new.as_deref().unwrap_or_default()),
+            || project.files[file].outline(),
+        );
+        Some((file, new?))
+    };
+    change.changed.par_iter().filter_map(outline).collect()
+}
+
+/// What the change is, apart from whom it affects.
+#[derive(Default)]
+pub struct Changed {
+    /// For each claim, how many changed lines it ran.
+    pub scores: Vec<usize>,
+    /// Changed code that no test ran.
+    pub unreached: Vec<String>,
+    /// The paths that changed in more than comments and layout.
+    pub paths: Vec<String>,
+}
+
+impl<'a> Impact<'a> {
+    pub fn follow(
+        &mut self,
+        change: &'a Change,
+        new: &'a [(usize, Outline)],
+        rules: &Rules,
+    ) -> Result<Changed> {
+        let mut changed = Changed { scores: vec![0; self.reasons.len() + 1], ..Changed::default() };
+        let mut loaded = Vec::new();
+        for own in change.changed.iter().filter(|own| !rules.ignores(&own.path)) {
+            let (file, mapped) = (self.project.exactly(&own.path), rules.tests_of(&own.path));
+            self.cause = format!("{} changed", own.path).into();
+            for pattern in mapped.iter().flatten() {
+                self.select_tests(
+                    &self.suite.tests_matching(pattern)?,
+                    "suitecut.toml maps it to this test",
+                );
+            }
+            let outlines = file.and_then(|file| {
+                self.project.files[file].outline().zip(new.iter().find(|(other, _)| *other == file))
+            });
+            match outlines {
+                Some((old, (file, outline))) if !(outline.has_errors && self.project.files[*file].is_python()) => {
+                    let [old, new_site] = [(old, false), (outline, true)].map(|(outline, is_new)| Site { file: *file, outline, number: 0, is_new });
+                    let early = changed.scores[self.history.outside];
+if self.follow_file(own, old, new_site, &mut changed) {
+loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
+                        changed.paths.push(own.path.clone());
+                        loaded.extend(self.check_loading(change, new, old, new_site, mapped.is_some()));
+                    }
+                    continue;
+                }
+                _ if mapped.is_some() => {}
+                _ if file.is_some() => self.select_everything("it cannot be parsed"),
+                _ => self.select_everything("it is not source code that can be analyzed; suitecut.toml can ignore or map it"),
+            }
+            changed.paths.push(own.path.clone());
+        }
+        self.finish();
+        // If loading now fails, any test of the module shows it.
+        for file in loaded {
+            let runs = self.history.runs(file, &(1..=u32::MAX));
+            let mut runs = runs.ones().filter(|&run| run != self.history.outside);
+            if runs.clone().all(|run| self.reasons[run].is_none()) {
+                self.cause = format!(
+                    "what {} does when it is imported changed",
+                    self.project.files[file].path
+                )
+                .into();
+                let first = runs
+                    .next()
+                    .or((!self.reasons.is_empty() && self.reasons.iter().all(Option::is_none))
+                        .then_some(0));
+                self.select(&first.into_iter().collect(), || {
+                    "one test shows that it still loads".to_owned()
+                });
+            }
+        }
+        if !changed.paths.is_empty() {
+            self.find_unknown_tests(new);
+        }
+        Ok(changed)
+    }
+
+    /// Says whether more than comments and layout changed.
+    fn follow_file(
+        &mut self,
+        own: &ChangedFile,
+        old: Site<'a>,
+        new: Site<'a>,
+        changed: &mut Changed,
+    ) -> bool {
+        let (found, rewritten) = differences(old.outline, new.outline);
+        let file = &self.project.files[old.file];
+        for difference in &found {
+            match *difference {
+                Difference::Body { unit, changed: ref lines, ref reach } => {
+                    self.cause = format!("{} changed", self.place(old.file, *lines.start())).into();
+                    self.score(old.file, lines, changed);
+                    if !self.select_own(old.at(unit)) || self.history.is_measured(old.file) {
+                        self.touch(old.at(unit), reach, || "it ran there".to_owned());
+                    }
+                    self.select_tests(
+                        &self.tests.doctests(old.file),
+                        "it is a doctest of that file",
+                    );
+                }
+                Difference::Old(unit) => {
+                    if old.outline.units[unit].kind == Kind::Function {
+                        self.score(old.file, &old.outline.units[unit].body_lines(), changed);
+                    }
+                    self.redefine(old.at(unit), new.outline);
+                }
+                Difference::New(unit) => self.redefine(new.at(unit), old.outline),
+            }
+        }
+        for site in rewritten.into_iter().map(|unit| new.at(unit)) {
+            self.select_own(site);
+            let is_doc = |own: &crate::syntax::Statement| !own.is_traced && own.blocks.is_empty();
+            let first =
+                |site: Site| site.unit().body.first().filter(|own| is_doc(own)).map(|own| own.hash);
+            let before = (0..old.outline.units.len()).map(|unit| old.at(unit)).find(|other| {
+                other.unit().header == site.unit().header
+                    && other.outline.path_of(other.number) == site.outline.path_of(site.number)
+            });
+            if let Some(before) =
+                before.filter(|&before| file.is_python() && first(before) != first(site))
+            {
+                self.taint_docs();
+                before
+                    .unit()
+                    .decorators
+                    .first()
+                    .into_iter()
+                    .for_each(|_| self.push(Work::Alter(before)));
+            }
+        }
+        let comes_or_goes = own.old.is_none() || own.new.is_none();
+        if comes_or_goes && file.is_python() {
+            // A module can be loaded by a name in a string.
+            self.cause = format!("{} is new or gone", own.path).into();
+            for (site, _) in self
+                .mentions(Name::Anywhere(file.module()), |_| true)
+                .into_iter()
+                .filter(|(_, own)| own.form == Form::Text)
+            {
+                self.push(Work::Alter(site));
+            }
+        }
+        !found.is_empty() || comes_or_goes
+    }
+
+    fn score(&self, file: usize, lines: &Lines, changed: &mut Changed) {
+        let measured = self.history.within(file, lines);
+        for same in measured.chunk_by(|a, b| a.0 == b.0) {
+            self.history
+                .runs(file, &(same[0].0..=same[0].0))
+                .ones()
+                .for_each(|run| changed.scores[run] += 1);
+        }
+        if measured.is_empty() && self.history.is_measured(file) {
+            changed.unreached.extend(
+                lines
+                    .clone()
+                    .filter(|&line| {
+                        self.project.files[file]
+                            .outline()
+                            .is_some_and(|own| own.code.contains(line as usize))
+                    })
+                    .map(|line| self.place(file, line)),
+            );
+        }
+    }
+
+    /// Alters a unit that the `other` version does not have like this.
+    fn redefine(&mut self, site: Site<'a>, other: &'a Outline) {
+        let (unit, file) = (site.unit(), &self.project.files[site.file]);
+        let name =
+            if unit.name().is_empty() { String::new() } else { format!("`{}` at ", unit.name()) };
+        self.cause = format!("{name}{} changed", self.place(site.file, unit.first_line)).into();
+        // A class that comes or goes stands for its members.
+        if site.parent().is_some_and(|class| {
+            !other
+                .units
+                .iter()
+                .any(|own| own.kind == Kind::Class && own.name() == class.unit().name())
+        }) {
+            return;
+        }
+        self.push(Work::Alter(site));
+        // A member that comes or goes changes which one is called, and a decorator how.
+        let path = site.outline.path_of(site.number);
+        let stays = other.mentions_of(unit.name()).any(|own| {
+            other.path_of(own.unit) == path && other.units[own.unit].decorators == unit.decorators
+        });
+        if unit.kind == Kind::Function && !stays && !looks_like_test(file, unit) {
+            self.alter_owner(site);
+            // A module's functions can be found by a name that is computed.
+            self.push(Work::Taint(Name::Module(site.file)));
+        }
+    }
+
+    /// Selects everything if a Python module can be seen not to load, or if nobody is seen to load it.
+    /// Returns it if it runs new code while loading.
+    fn check_loading(
+        &mut self,
+        change: &Change,
+        all_new: &'a [(usize, Outline)],
+        old: Site<'a>,
+        new: Site<'a>,
+        is_mapped: bool,
+    ) -> Option<usize> {
+        let (project, file) = (self.project, &self.project.files[old.file]);
+        let text_now = |other: usize| {
+            change
+                .changed
+                .iter()
+                .find(|own| own.path == project.files[other].path)
+                .map_or(Some(&project.files[other].text), |own| own.new.as_ref())
+        };
+        let now = |other: usize| {
+            all_new
+                .iter()
+                .find(|(own, _)| *own == other)
+                .map(|(_, outline)| outline)
+                .or_else(|| project.files[other].outline())
+        };
+        let top = |outline: &'a Outline| {
+            outline.units.iter().filter(|own| own.parent.is_none()).flat_map(|own| &own.names)
+        };
+        file.is_python().then_some(())?;
+        self.cause = format!("{} changed", file.path).into();
+        let is_imported = project.holding(file.module()).iter().any(|&other| other != old.file);
+        if !(is_imported
+            || is_mapped
+            || file.text.is_empty()
+            || self.history.is_measured(old.file)
+            || is_test_file(file)
+            || file.module() == "conftest")
+        {
+            self.select_everything("no test is seen to import it, so one may run it; suitecut.toml can ignore or map it");
+        }
+        let gone: Vec<&String> =
+            top(old.outline).filter(|&name| !top(new.outline).any(|own| own == name)).collect();
+        let users = project
+            .holding(file.module())
+            .iter()
+            .copied()
+            .chain(all_new.iter().map(|(own, _)| *own));
+        let is_gone = text_now(old.file).is_none()
+            && !all_new.iter().any(|(own, _)| {
+                project.files[*own].module() == file.module() && text_now(*own).is_some()
+            });
+        for (user, outline) in users
+            .filter(|_| is_gone || !gone.is_empty())
+            .filter_map(|user| Some((user, now(user)?)))
+        {
+            let is_missing =
+                |own: &&crate::syntax::Import| match (last_part(own) == file.module(), &own.name) {
+                    (true, name) => {
+                        is_gone || name.as_ref().is_some_and(|name| gone.contains(&name))
+                    }
+                    (false, name) => is_gone && name.as_deref() == Some(file.module()),
+                };
+            let is_early = |own: &&crate::syntax::Mention| {
+                own.run_with.is_none()
+                    && (own.form == Form::Member
+                        || (user == old.file
+                            && own.form != Form::Text
+                            && outline.units[own.unit].kind != Kind::Import))
+            };
+            let uses = gone.iter().flat_map(|name| outline.mentions_of(name)).any(|own| {
+                is_early(&own) && !outline.units[own.unit].defines(outline.names.name(own.name))
+            });
+            if uses || outline.units.iter().flat_map(|own| &own.imports).any(|own| is_missing(&own))
+            {
+                let how = format!(
+                    "{} needs a name that is gone while it loads",
+                    project.files[user].path
+                );
+                if is_test_file(&project.files[user]) {
+                    self.select_tests(&self.tests.inside(user, None), &how)
+                } else {
+                    self.select_everything(&how)
+                }
+            }
+        }
+        let is_new = |unit: &&crate::syntax::Unit| {
+            !old.outline.units.iter().any(|own| own.header == unit.header)
+        };
+        let may_fail = new
+            .outline
+            .units
+            .iter()
+            .filter(is_new)
+            .any(|own| own.calls || own.kind == Kind::Import);
+        (may_fail && !is_test_file(file)).then_some(old.file)
+    }
+
+    /// Python's tests can be told from their files, so those without coverage can be named.
+    fn find_unknown_tests(&mut self, new: &'a [(usize, Outline)]) {
+        self.cause = "something changed".into();
+        for (number, file) in self
+            .project
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.is_python() && is_test_file(file))
+        {
+            let mut names =
+                file.text.split("def ").skip(1).filter_map(|rest| Outline::words(rest).next());
+            if !names.any(|name| name.starts_with("test") && !self.tests.has_name(name, number)) {
+                continue;
+            }
+            let Some(outline) = new
+                .iter()
+                .find(|(own, _)| *own == number)
+                .map(|(_, outline)| outline)
+                .or(file.outline())
+            else {
+                continue;
+            };
+            for unit in
+                (0..outline.units.len()).filter(|&own| looks_like_test(file, &outline.units[own]))
+            {
+                if self.tests.of_function(number, outline, unit).is_empty() {
+                    self.select_own(Site { file: number, outline, number: unit, is_new: true });
+                }
+            }
+        }
+    }
+}

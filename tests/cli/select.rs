@@ -1,0 +1,270 @@
+//! `select`, on sources whose comments say which tests ran each line. `_` is import time.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+pub fn tracefile(files: &[(&str, &str)]) -> String {
+    let mut records: BTreeMap<(&str, &str), String> = BTreeMap::new();
+    for (path, text) in files {
+        for (number, line) in (1..).zip(text.lines()) {
+            for test in line.split_once("ran:").map_or("", |(_, tests)| tests).split_whitespace() {
+                *records.entry((test.trim_matches('_'), path)).or_default() +=
+                    &format!("DA:{number},1\n");
+            }
+        }
+    }
+    records
+        .iter()
+        .map(|((test, path), lines)| {
+            format!("TN:{test}\nSF:/built/at/{path}\n{lines}end_of_record\n")
+        })
+        .collect()
+}
+
+/// A repository with `files` committed, and their coverage in `c.info`.
+pub fn project(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with(files);
+    for command in ["init", "add -A", "-c user.name=- -c user.email=- commit -m measured"] {
+        assert!(
+            Command::new("git")
+                .current_dir(sandbox.path(""))
+                .args(command.split(' '))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    sandbox.write("c.info", tracefile(files));
+    sandbox
+}
+
+fn sorted(names: &Value) -> String {
+    let mut names: Vec<&str> =
+        names.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect();
+    names.sort_unstable();
+    names.join(" ")
+}
+
+/// Each edit replaces some text of the first file that has it.
+#[track_caller]
+fn check(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) {
+    let (sandbox, mut wrong) = (project(files), Vec::new());
+    for &(old, new, expected) in edits {
+        let (path, text) = files.iter().find(|(_, text)| text.contains(old)).unwrap();
+        sandbox.write(path, text.replacen(old, new, 1));
+        let report = sandbox.json("select c.info --since HEAD");
+        if sorted(&report["tests"]) != expected {
+            wrong.push(format!(
+                "`{old}` to `{new}` should select `{expected}`: {}",
+                report["reasons"]
+            ));
+        }
+        sandbox.write(path, text);
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+const PYTHON: &str = "\
+import functools  # ran: _
+RATE = 2  # ran: _
+DOUBLE = RATE * 2  # ran: _
+table = None  # ran: _
+
+def price(n, extra=0):  # ran: _
+    if n > 9:  # ran: a b
+        n -= 1  # ran: a
+    return n * DOUBLE + extra  # ran: a b
+
+def build():  # ran: _
+    return {1: 'one'}  # ran: c
+
+def lookup(key):  # ran: _
+    global table
+    if table is None:  # ran: c d
+        table = build()  # ran: c
+    return table[key]  # ran: c d
+
+@functools.cache  # ran: _
+def slow():  # ran: _
+    return 'slow'  # ran: e
+
+def fast():  # ran: _
+    return slow()  # ran: e f
+
+def square(n):  # ran: _
+    return n * n  # ran: _
+
+SQUARE = square(3)  # ran: _
+
+class Base:  # ran: _
+    size = 5  # ran: _
+    def area(self):  # ran: _
+        return self.size + SQUARE  # ran: g h
+
+class Wide(Base):  # ran: _
+    pass  # ran: _
+
+def wide():  # ran: _
+    return Wide()  # ran: h
+";
+
+#[test]
+fn python_changes_reach_what_can_see_them() {
+    check(
+        &[("m.py", PYTHON)],
+        &[
+            ("n -= 1", "n -= 2", "a"),
+            ("        n -= 1", "        print(n)\n        n -= 1", "a"),
+            ("    return n * DOUBLE", "        return n * DOUBLE", "a b"),
+            ("return {1: 'one'}", "return ({\n 1: \"one\",  # why\n })", ""),
+            ("extra=0", "extra=1", "a b"),
+            ("RATE = 2", "RATE = 3", "a b"),
+            ("'one'", "'uno'", "c d"),
+            ("'slow'", "'slower'", "e f"),
+            ("n * n", "n * n * n", "g h"),
+            ("size = 5", "size = 6", "g h"),
+            ("    pass", "    def __len__(self): return 0", "h"),
+            ("def square", "def cube", "a b c d e f g h"),
+            ("table = None", "table = None\nprint()", "a b c d e f g h"),
+        ],
+    );
+}
+
+#[test]
+fn tests_and_fixtures_need_no_coverage() {
+    let source = "def one():  # ran: _\n    return 1  # ran: test_m.py::test_a[x]\ndef two():  # ran: _\n    return 2  # ran: test_m.py::test_b test_m.py::TestC::test_c\n";
+    let tests = "import m, pytest\n@pytest.fixture(scope='session')\ndef shared():\n    return m.one()\n\
+        def helper():\n    return 7\ndef test_a(shared):\n    assert shared\ndef test_b(shared):\n    m.two()\n\
+        class TestC:\n    def test_c(self):\n        assert helper() > m.two()\n";
+    check(
+        &[("m.py", source), ("test_m.py", tests)],
+        &[
+            ("return 1", "return 0", "test_m.py::test_a[x] test_m.py::test_b"),
+            ("return 7", "return 0", "test_m.py::TestC::test_c"),
+            ("assert shared", "assert not shared", "test_m.py::test_a[x]"),
+            (
+                "class TestC:\n",
+                "class TestC:\n    def test_new(self): pass\n",
+                "test_m.py::TestC::test_new",
+            ),
+            (
+                "class TestC:\n",
+                "class TestC:\n    def setup_method(self): pass\n",
+                "test_m.py::TestC::test_c",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn c_macros_and_conditions_reach_their_users() {
+    let header = "#ifndef H\n#define H\n#define SIZE 4\n#define TWICE (SIZE * 2)\n#if FAST\n#define STEP 2\n#else\n#define STEP 1\n#endif\nstruct box { int width; };\n#endif\n";
+    let source = "#include \"m.h\"\nstatic int ready;\n\
+        int size(void) { // ran: a\n  return TWICE; // ran: a\n}\n\
+        int step(int n) { // ran: b c\n  if (n) { // ran: b c\n    return STEP; // ran: b\n  }\n  return 0; // ran: c\n}\n\
+        int width(struct box* own) { // ran: d\n  return own->width; // ran: d\n}\n\
+        int lazy(void) { // ran: e f\n  if (!ready) { // ran: e f\n    ready = 42; // ran: e\n  }\n  return ready; // ran: e f\n}\n";
+    check(
+        &[("m.h", header), ("m.c", source)],
+        &[
+            ("SIZE 4", "SIZE 5", "a"),
+            ("(SIZE * 2)", "(SIZE*2) /* why */", ""),
+            ("#if FAST", "#if !FAST", "b"),
+            ("int width;", "long width;", "d"),
+            ("  return 0;", "  n++;\n  return 0;", "c"),
+            ("42", "43", "e f"),
+            ("\"m.h\"", "\"n.h\"", "a b c d e f"),
+        ],
+    );
+}
+
+#[test]
+fn the_other_languages_are_followed_too() {
+    let rust = "const A: u8 = 1;\nfn a() -> u8 { // ran: a\n    A // ran: a\n}\nstruct S;\nimpl S {\n    fn b() -> String { // ran: b\n        let s = make(\"x y\"); // ran: b\n        s // ran: b\n    }\n}\n#[test]\nfn c() { // ran: c\n}\n";
+    check(
+        &[("m.rs", rust)],
+        &[
+            ("= 1", "= 2", "a"),
+            ("x y", "x  y", "b"),
+            ("struct S;", "struct S; // why", ""),
+            ("#[test]", "#[test]\n#[should_panic]", "c"),
+        ],
+    );
+    let java = "class A {\n  static final int N = 1;\n  int a() {\n    return N; // ran: a\n  }\n}\nclass B {\n  int b(int n) {\n    return A.N; // ran: b\n  }\n}\nclass C {\n  int c() {\n    return 3; // ran: c\n  }\n}\n";
+    check(
+        &[("M.java", java)],
+        &[
+            ("= 1", "= 2", "a b"),
+            ("int n", "long n", "b"),
+            ("  int c()", "  public int hashCode() { return 0; }\n  int c()", "c"),
+        ],
+    );
+    let go = "package m\nconst N = 1\nfunc A() int { // ran: a\n\treturn N // ran: a\n}\ntype T struct{}\nfunc (t T) B() int { // ran: b\n\treturn 2 // ran: b\n}\n";
+    check(
+        &[("m.go", go)],
+        &[
+            ("N = 1", "N = 3", "a"),
+            ("return 2", "return 3", "b"),
+            ("type T", "func (t T) String() string { return \"\" }\ntype T", "b"),
+        ],
+    );
+    let cpp = "namespace n {\nconstexpr int k() { return 1; }\nclass A { public: int a(int x = 1); };\nint A::a(int x) { // ran: a\n  return x; // ran: a\n}\ntemplate <class T> T b() { // ran: b\n  return k(); // ran: b\n}\n}\n";
+    check(&[("m.cpp", cpp)], &[("return 1", "return 2", "b"), ("x = 1", "x = 2", "a")]);
+}
+
+#[test]
+fn other_files_select_everything_unless_a_rule_says_otherwise() {
+    let sandbox = project(&[("m.py", PYTHON)]);
+    sandbox.write("data/rates.txt", "1");
+    let report = sandbox.json("select c.info --since HEAD");
+    assert!(
+        report["unaffected"] == json!([])
+            && report["reasons"]["a"].as_str().unwrap().contains("data/rates.txt")
+    );
+    sandbox.write("suitecut.toml", "always = ['h']\n[map]\n'data' = ['a', 'b']");
+    assert_eq!(sorted(&sandbox.json("select c.info --since HEAD")["tests"]), "a b h");
+    sandbox.write("suitecut.toml", "ignore = ['*.txt']");
+    assert_eq!(sandbox.json("select c.info --since HEAD")["tests"], json!([]));
+    sandbox.write("suitecut.toml", "\nignored = []");
+    sandbox.refuses("select c.info --since HEAD", &["suitecut.toml:2", "ignored"]);
+}
+
+#[test]
+fn a_diff_is_read_before_or_after_it_is_applied() {
+    let diff = "--- a/m.py\n+++ b/m.py\n@@ -7,2 +7,2 @@\n-    if n > 9:  # ran: a b\n-        n -= 1  # ran: a\n+    if n > 8:\n+        n -= 2\n";
+    let sandbox = Sandbox::with(&[
+        ("m.py", PYTHON),
+        ("d.diff", diff),
+        ("c.info", &tracefile(&[("m.py", PYTHON)])),
+    ]);
+    let before = sandbox.json("select c.info --diff d.diff");
+    assert_eq!(before["changed_lines"], json!({"a": 2, "b": 1}));
+    sandbox.write("m.py", PYTHON.replace("9:  # ran: a b", "8:").replace("1  # ran: a", "2"));
+    assert_eq!(sandbox.json("select c.info --diff d.diff"), before);
+    sandbox.write("m.py", format!("\n{PYTHON}"));
+    sandbox.refuses("select c.info --diff d.diff", &["neither side"]);
+}
+
+#[test]
+fn coverage_of_another_version_is_refused() {
+    let sandbox = project(&[("m.py", PYTHON)]);
+    sandbox.write("m.py", PYTHON.replace("RATE = 2", "RATE = 3"));
+    sandbox.write("c.info", tracefile(&[("m.py", &format!("\n{PYTHON}"))]));
+    sandbox.refuses("select c.info --since HEAD", &["m.py:5", "does not fit"]);
+    sandbox.write("c.info", "TN:a\nSF:m.py\nDA:2,1,1B2M2Y8AsgTpgAmY7PhCfg\nend_of_record\n");
+    sandbox.refuses("select c.info --since HEAD", &["m.py:2", "checksum"]);
+}
+
+#[test]
+fn changed_code_that_no_test_ran_is_named() {
+    let source = "def f(n):  # ran: _\n    if n:  # ran: a\n        return 1\n";
+    let sandbox = project(&[("m.py", source)]);
+    sandbox.write("m.py", source.replace('1', "2"));
+    let report = sandbox.json("select c.info --since HEAD");
+    assert_eq!(json!([report["tests"], report["unreached"]]), json!([[], ["m.py:3"]]));
+}
