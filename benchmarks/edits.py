@@ -25,7 +25,13 @@ def other_constant(node: ast.AST) -> str | None:
     value = node.value if isinstance(node, ast.Constant) else None
     if isinstance(value, bool):
         return repr(not value)
-    return repr(value + 1) if isinstance(value, int) else repr(value + "x") if isinstance(value, str) else None
+    return (
+        repr(value + 1)
+        if isinstance(value, int)
+        else repr(value + "x")
+        if isinstance(value, str)
+        else None
+    )
 
 
 class PythonEdits:
@@ -37,7 +43,9 @@ class PythonEdits:
         self.tree = ast.parse(source)
 
     def offset(self, line: int, column: int) -> int:
-        return sum(map(len, self.lines[: line - 1])) + len(self.lines[line - 1].encode()[:column].decode())
+        return sum(map(len, self.lines[: line - 1])) + len(
+            self.lines[line - 1].encode()[:column].decode()
+        )
 
     def replace(self, kind: str, node: ast.expr | ast.stmt | ast.arg, text: str) -> Edit:
         end = self.offset(node.end_lineno or 0, node.end_col_offset or 0)
@@ -81,23 +89,41 @@ class PythonEdits:
             yield from self.constants("default argument", default)
         if len(arguments := function.args.args) > 2:
             first, second = (self.replace("", own, "") for own in arguments[1:3])
-            parts = [(second.start, second.end), (first.end, second.start), (first.start, first.end)]
-            yield Edit("signature", first.start, second.end, "".join(self.source[a:b] for a, b in parts))
+            parts = [
+                (second.start, second.end),
+                (first.end, second.start),
+                (first.start, first.end),
+            ]
+            yield Edit(
+                "signature", first.start, second.end, "".join(self.source[a:b] for a, b in parts)
+            )
         start = self.offset(function.lineno, function.col_offset) + len("def ")
         yield Edit("rename", start, start, "other_")
         is_cached = any("cache" in ast.unparse(own) for own in function.decorator_list)
         for node in [inner for own in function.body for inner in ast.walk(own)]:
             runs_once = is_cached or getattr(node, "lineno", 0) in self.early
-            body, deletion, insertion = ["run once"] * 3 if runs_once else ["body", "deletion", "insertion"]
+            body, deletion, insertion = (
+                ["run once"] * 3 if runs_once else ["body", "deletion", "insertion"]
+            )
             if isinstance(node, ast.If):
                 yield self.replace(body, node.test, f"not ({ast.unparse(node.test)})")
             elif isinstance(node, ast.Return | ast.Assign) and node.value:
                 yield from self.constants(body, node.value)
             if isinstance(node, ast.Assign | ast.AugAssign | ast.Raise):
-                yield Edit(deletion, self.offset(node.lineno, 0), self.offset(node.end_lineno or 0, 10**6), "")
+                yield Edit(
+                    deletion,
+                    self.offset(node.lineno, 0),
+                    self.offset(node.end_lineno or 0, 10**6),
+                    "",
+                )
             if isinstance(node, ast.Assign):
                 end = self.offset(node.end_lineno or 0, 10**6)
-                yield Edit(insertion, end, end, f"{' ' * node.col_offset}{ast.unparse(node.targets[0])} = None\n")
+                yield Edit(
+                    insertion,
+                    end,
+                    end,
+                    f"{' ' * node.col_offset}{ast.unparse(node.targets[0])} = None\n",
+                )
 
 
 C_EDITS = [

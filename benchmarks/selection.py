@@ -43,8 +43,14 @@ def find_breaking_edits(project: Project) -> list[Any]:
             if file.suffix == ".py":
                 ast.parse(file.read_text())
             if failing := sorted(passing - project.passing()):
-                testmon = project.testmon() if isinstance(project, PythonProject) else None
-                found.append({"file": str(file), "edit": vars(edit), "failing": failing, "testmon": testmon, "loads": len(failing) < len(passing)})
+                found.append(
+                    {
+                        "file": str(file),
+                        "edit": vars(edit),
+                        "failing": failing,
+                        "loads": len(failing) < len(passing),
+                    }
+                )
         except (SyntaxError, subprocess.SubprocessError):
             pass
         finally:
@@ -69,7 +75,9 @@ def prepare(original: Path, work: Path) -> tuple[Project, list[Any]]:
 
 def select(binary: Path, project: Project, *options: str) -> tuple[Any, float]:
     start = time.perf_counter()
-    result = call(project.folder, binary, "select", *project.inputs, "--since", "HEAD", "--json", *options)
+    result = call(
+        project.folder, binary, "select", *project.inputs, "--since", "HEAD", "--json", *options
+    )
     seconds = time.perf_counter() - start
     if result.returncode:
         raise SystemExit(result.stderr)
@@ -85,15 +93,19 @@ def evaluate(binary: Path, project: Project, case: Any, totals: defaultdict[str,
             runs = {f"{test} on {product}" for product, tests in plan.items() for test in tests}
             seen = {run.split()[0] for run in runs & failing}
             totals[f"executions of {method}"] += len(runs)
-            totals[f"edits with a failing test that {method} misses"] += any(run.split()[0] not in seen for run in failing)
+            totals[f"edits with a failing test that {method} misses"] += any(
+                run.split()[0] not in seen for run in failing
+            )
         return
-    theirs, their_seconds = case["testmon"]
+    theirs, their_seconds = project.testmon()
     missed = failing & set(report["unaffected"])
     if not case["loads"]:
         totals["edits that keep it from loading"] += 1
         totals["of those, with no test selected"] += not report["tests"]
     elif missed:
-        print(f"missed {len(missed)} of {len(failing)}, such as {min(missed)}: {case['file']} {case['edit']}")
+        print(
+            f"missed {len(missed)} of {len(failing)}, such as {min(missed)}: {case['file']} {case['edit']}"
+        )
     totals["edits missed"] += bool(missed) and case["loads"]
     totals["edits that testmon misses"] += not failing <= set(theirs) and case["loads"]
     if failing <= set(theirs):
@@ -118,8 +130,12 @@ def main() -> None:
                 evaluate(options.binary.resolve(), project, case, totals)
             finally:
                 file.write_text(source)
-        print(f"{original.name}: {len(cases)} edits, {dict(Counter(case['edit']['kind'] for case in cases))}")
-        print("".join(f"  {name}: {value:g}\n" for name, value in totals.items()), end="", flush=True)
+        print(
+            f"{original.name}: {len(cases)} edits, {dict(Counter(case['edit']['kind'] for case in cases))}"
+        )
+        print(
+            "".join(f"  {name}: {value:g}\n" for name, value in totals.items()), end="", flush=True
+        )
 
 
 if __name__ == "__main__":

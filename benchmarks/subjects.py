@@ -17,11 +17,25 @@ from edits import Edit, PythonEdits, c_edits
 TIMEOUT = 25
 
 
-def call(folder: Path, *command: object, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
+def call(
+    folder: Path, *command: object, timeout: float | None = None
+) -> subprocess.CompletedProcess[str]:
     path = os.pathsep.join([str(folder / "src"), str(folder)])
-    environment = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1", "COVERAGE_CORE": "ctrace"}
+    environment = os.environ | {
+        "PYTHONPATH": path,
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "COVERAGE_CORE": "ctrace",
+    }
     words = [str(word) for word in command]
-    return subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True, errors="replace", timeout=timeout)
+    return subprocess.run(
+        words,
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+    )
 
 
 class PythonProject:
@@ -33,11 +47,28 @@ class PythonProject:
         self.inputs: list[object] = [data / "coverage.sqlite"]
 
     def pytest(self, *options: object, timeout: float | None = None) -> list[str]:
-        command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-o", "addopts=", "-W", "ignore", *options]
+        command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            "-o",
+            "addopts=",
+            "-W",
+            "ignore",
+            *options,
+        ]
         return call(self.folder, *command, timeout=timeout).stdout.splitlines()
 
     def measure(self) -> None:
-        self.pytest(f"--cov={self.package}", "--cov-context=test", "--cov-report=", f"--cov-config={os.devnull}")
+        self.pytest(
+            f"--cov={self.package}",
+            "--cov-context=test",
+            "--cov-report=",
+            f"--cov-config={os.devnull}",
+        )
         shutil.move(self.folder / ".coverage", self.data / "coverage.sqlite")
         self.pytest("--testmon")
         for file in self.folder.glob(".testmondata*"):
@@ -61,13 +92,17 @@ class PythonProject:
     def edits(self) -> Iterator[tuple[Path, Edit]]:
         query = "select path, numbits from line_bits join file on file.id = file_id join context on context.id = context_id where context = ''"
         early = {
-            Path(path).resolve(): {line for line in range(8 * len(bits)) if bits[line // 8] >> line % 8 & 1}
+            Path(path).resolve(): {
+                line for line in range(8 * len(bits)) if bits[line // 8] >> line % 8 & 1
+            }
             for path, bits in sqlite3.connect(self.data / "coverage.sqlite").execute(query)
         }
         for file in sorted(self.folder.rglob("*.py")):
             is_test = "tests" in file.relative_to(self.folder).parts
             if is_test or file.resolve() in early:
-                for edit in PythonEdits(file.read_text(), early.get(file.resolve(), set()), is_test):
+                for edit in PythonEdits(
+                    file.read_text(), early.get(file.resolve(), set()), is_test
+                ):
                     yield file, edit
 
 
@@ -105,7 +140,9 @@ class Inih:
         for product in range(8):
             flags = [f"-D{name}={values[product]}" for name, values in FEATURES.items()]
             sources = ["driver.c", self.folder / "ini.c", f"-I{self.folder}"]
-            if call(self.data, "cc", "-w", *options, *flags, *sources, "-o", f"p{product}").returncode:
+            if call(
+                self.data, "cc", "-w", *options, *flags, *sources, "-o", f"p{product}"
+            ).returncode:
                 raise subprocess.SubprocessError
         for product in range(8):
             for test in sorted(self.folder.glob("tests/*.ini")):
@@ -113,8 +150,13 @@ class Inih:
                 yield f"p{product}", test.stem, f"{result.returncode} {result.stdout}"
 
     def measure(self) -> None:
-        rows = [",".join([f"p{own}", *(values[own] for values in FEATURES.values())]) for own in range(8)]
-        (self.data / "products.csv").write_text("\n".join([",".join(["product", *FEATURES]), *rows]))
+        rows = [
+            ",".join([f"p{own}", *(values[own] for values in FEATURES.values())])
+            for own in range(8)
+        ]
+        (self.data / "products.csv").write_text(
+            "\n".join([",".join(["product", *FEATURES]), *rows])
+        )
         (self.data / "coverage").mkdir()
         for product, test, _ in self.runs("--coverage"):
             counts = self.data / f"{product}-ini.gcda"

@@ -2,12 +2,13 @@
 """Check a suitecut binary against outside tools: pytest with coverage.py, and HiGHS.
 
 pip install -r scripts/requirements.txt
-python scripts/check_with_tools.py target/release/suitecut
+SUITECUT_DATA=FOLDER python scripts/check_with_tools.py target/release/suitecut
 """
 
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -69,8 +70,30 @@ def check_explore(folder: Path, binary: str) -> None:
     runs = [subprocess.run(command, cwd=folder, stdout=subprocess.PIPE) for _ in range(2)]
     first, second = (json.loads(own.stdout) for own in runs)
     expect("explore fails", runs[0].returncode, 1)
-    expect("it composes", first["failures"][0]["tests"], ["test_total", "test_clear"])
+    expect(
+        "it composes", first["failures"][0]["tests"], ["__main__.test_total", "__main__.test_clear"]
+    )
     expect("it resumes", (first["finished"], second["rounds"]), (False, 2))
+
+
+def check_selection(scratch: Path, binary: str) -> None:
+    """No test whose outcome changes is missed on known edits of sqlparse."""
+    data = Path(os.environ["SUITECUT_DATA"])
+    name, pip = "sqlparse-0.5.3", [sys.executable, "-m", "pip", "download", "--no-deps"]
+    run(scratch, *pip, "--no-binary", "sqlparse", name.replace("-", "=="))
+    run(scratch, "tar", "xf", f"{name}.tar.gz")
+    coverage, edits = data / "coverage" / name / "coverage.sqlite.gz", data / "selection" / name
+    ours = theirs = 0
+    for edit, truth in json.loads((edits / "truth.json").read_text()).items():
+        tests = report(scratch / name, binary, f"select {coverage} --diff {edits / edit}.diff")[
+            "tests"
+        ]
+        expect(f"{edit} misses nothing", set(truth["outcome_changed"]) - set(tests), set())
+        if set(truth["outcome_changed"]) <= set(truth["testmon_selected"]):
+            ours, theirs = ours + len(tests), theirs + len(truth["testmon_selected"])
+        if "comment-only" in edit:
+            expect("a comment selects nothing", tests, [])
+    expect(f"{ours} tests are no more than testmon's {theirs}", ours <= theirs, True)
 
 
 def main() -> None:
@@ -79,6 +102,7 @@ def main() -> None:
         data = Path(shutil.copytree(DATA, Path(scratch) / "data"))
         check_pytest(data / "pytest-example", binary)
         check_explore(data / "cart", binary)
+        check_selection(Path(scratch), binary)
         check_lp_export(data / "ticket-machine", binary)
 
 

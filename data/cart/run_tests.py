@@ -24,7 +24,8 @@ def test_clear():
     assert cart.total() == 0
 
 
-TESTS = {test.__name__: test for test in [test_add, test_total, test_clear]}
+# coverage.py knows the tests by these names.
+TESTS = {f"__main__.{test.__name__}": test for test in [test_add, test_total, test_clear]}
 
 
 def state():
@@ -41,5 +42,5 @@ if sys.argv[1:2] == ["--table"]:
         file.writelines(",".join(map(str, row)) + "\n" for row in rows)
 else:
     for name in sys.argv[1:]:
-        TESTS[name.split(".")[-1]]()
+        TESTS[name]()
     print(*(f"{name}={value}" for name, value in state().items()), sep="\n")

@@ -14,9 +14,9 @@ use indexmap::IndexMap;
 use super::history::{History, Runs};
 use super::names::Name;
 use super::project::Project;
-use super::tests::{Tests, is_fixture, is_implicit, is_test_file, looks_like_test};
+use super::tests::{Tests, is_fixture, is_implicit, is_test_file, loaded_files, looks_like_test};
 use crate::suite::{Suite, TestId};
-use crate::syntax::{Kind, Lines, Outline, Unit};
+use crate::syntax::{Form, Kind, Lines, Outline, Unit};
 
 /// The change that everything here comes from, in words.
 pub type Cause = Rc<str>;
@@ -69,6 +69,10 @@ pub struct Impact<'a> {
     pub cause: Cause,
     queue: VecDeque<(Work<'a>, Cause)>,
     altered: HashSet<(usize, usize, bool)>,
+    /// The units that the change itself alters.
+    pub edited: HashSet<(usize, usize, bool)>,
+    /// For each file, whether the tests can load it.
+    pub is_loaded: Vec<bool>,
     pub tainted: HashSet<Name<'a>>,
     pub spread: HashMap<(usize, usize, bool), Runs>,
     pub searched: HashSet<&'a str>,
@@ -81,8 +85,9 @@ impl<'a> Impact<'a> {
         history: &'a History,
         tests: &'a Tests,
     ) -> Self {
-        let (everything, unknown, cause, queue, altered, tainted, spread, searched) =
+        let (everything, unknown, cause, queue, altered, edited, tainted, spread, searched) =
             Default::default();
+        let is_loaded = loaded_files(project, history);
         let reasons = vec![None; suite.claims.len()];
         Self {
             suite,
@@ -98,6 +103,8 @@ impl<'a> Impact<'a> {
             tainted,
             spread,
             searched,
+            edited,
+            is_loaded,
         }
     }
 
@@ -204,6 +211,15 @@ impl<'a> Impact<'a> {
             &self.tests.doctests(site.file),
             &format!("it is a doctest of {}", file.path),
         );
+        // If a call at the top of a test file fails, all its tests do.
+        let may_fail =
+            unit.calls && unit.kind == Kind::Value && file.is_python() && is_test_file(file);
+        if may_fail {
+            self.select_tests(
+                &self.tests.inside(site.file, None),
+                &format!("its file runs {place} when it is imported"),
+            );
+        }
         if is_implicit(unit)
             && (is_test_file(file) || file.module() == "conftest" || is_fixture(unit))
         {
@@ -238,6 +254,19 @@ impl<'a> Impact<'a> {
             Kind::Script => {}
             Kind::Effect if unit.parent.is_some() => self.alter_owner(site),
             Kind::Effect if is_test_file(file) && file.is_python() => self.select_neighbours(site),
+            Kind::Effect if self.calls_own_code(site) => {
+                let is_object = |name: &str| {
+                    site.outline
+                        .units
+                        .iter()
+                        .any(|own| own.kind != Kind::Function && own.defines(name))
+                };
+                let objects = site
+                    .outline
+                    .mentions_in(unit)
+                    .filter(|(name, own)| own.form != Form::Member && is_object(name));
+                objects.for_each(|(name, _)| self.push(Work::Taint(Name::Global(site.file, name))));
+            }
             Kind::Effect => self.select_everything(&format!("the effect of {place} is not known")),
             Kind::Import
                 if !file.is_python()
@@ -247,14 +276,16 @@ impl<'a> Impact<'a> {
                 self.alter_file(site)
             }
             Kind::Import | Kind::Value => {
-                self.taint_names(site);
+                if unit.parent.is_none() || !file.is_python() || self.edited.contains(&site.key()) {
+                    self.taint_names(site);
+                }
                 self.alter_owner(site);
             }
         }
         self.taint_effects(site);
     }
 
-    fn touch_all(&mut self, site: Site<'a>) {
+    pub fn touch_all(&mut self, site: Site<'a>) {
         let place = self.place(site.file, site.unit().first_line);
         let mut runs = self.history.runs(site.file, &site.unit().lines());
         self.select(&runs, || format!("it ran {place}"));
@@ -270,8 +301,10 @@ impl<'a> Impact<'a> {
         if self.select_own(site) {
             return;
         }
-        self.taint_names(site);
         let is_measured = self.history.is_measured(site.file);
+        if is_measured || unit.parent.is_none() || !file.is_python() || is_fixture(unit) {
+            self.taint_names(site);
+        }
         // A method may be called without its name: by an operator, a framework, or a name that is computed.
         if !is_measured || !self.is_called(site) || unit.name().starts_with("__") {
             self.alter_owner(site);
@@ -285,6 +318,22 @@ impl<'a> Impact<'a> {
                 self.place(site.file, unit.first_line)
             ));
         }
+    }
+
+    /// Whether a Python statement only calls a function of the project, whose effects can be followed.
+    fn calls_own_code(&self, site: Site<'a>) -> bool {
+        let (file, unit) = (&self.project.files[site.file], site.unit());
+        let line = file
+            .text
+            .lines()
+            .nth(unit.first_line as usize - 1)
+            .filter(|_| file.is_python() && !site.is_new);
+        let callee = line
+            .and_then(|line| Outline::words(line.split_once('(')?.0).last())
+            .unwrap_or_default();
+        let defines =
+            |&other: &usize| self.project.files[other].text.contains(&format!("def {callee}("));
+        !self.edited.contains(&site.key()) && self.project.holding(callee).iter().any(defines)
     }
 
     /// Alters the class that a member belongs to.

@@ -1,11 +1,15 @@
 //! Finds what mentions a name whose meaning may have changed.
 
+use super::history::Runs;
 use super::impact::{Impact, Site, Work};
 use super::tests::is_fixture;
 use crate::syntax::{Form, Import, Kind, Mention};
 
 /// Python's ways to reach a module's names without spelling them.
 const REFLECTION: [&str; 4] = ["globals", "vars", "eval", "exec"];
+
+/// Python's ways to see a signature without running its function.
+const SIGNATURE: &str = "TypeError Exception BaseException xfail signature getfullargspec getargspec __defaults__ __kwdefaults__ __code__ __annotations__ get_type_hints";
 
 /// A name, and where it can be seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,8 +91,13 @@ impl<'a> Impact<'a> {
             Name::Anywhere(word) | Name::Member(word) | Name::Global(_, word) => word,
             Name::Module(file) => project.files[file].module(),
         };
-        let files =
-            Vec::from_iter(project.holding(word).iter().copied().filter(|&file| wanted(file)));
+        let files = Vec::from_iter(
+            project
+                .holding(word)
+                .iter()
+                .copied()
+                .filter(|&file| self.is_loaded[file] && wanted(file)),
+        );
         project.parse(files.iter().copied());
         let is_import = matches!(name, Name::Global(home, _) if !project.files[home].path.ends_with("__init__.py") && project.files[home].outline().is_some_and(|own| {
             own.units.iter().any(|unit| unit.kind == Kind::Import && unit.defines(word))
@@ -113,6 +122,13 @@ impl<'a> Impact<'a> {
                 );
                 continue;
             }
+            let is_library = |own: &&Import| {
+                own.name.is_none()
+                    && !own.module.split('.').any(|part| project.has_module(part))
+                    && matches!(name, Name::Global(..) | Name::Member(_))
+            };
+            let libraries: Vec<&str> =
+                imports().filter(is_library).map(|own| own.alias.as_str()).collect();
             // A name can come by `import *`, or by an import inside a function.
             let imports_unseen = imports().any(|own| own.alias == "*");
             let is_meant = |own: &&Mention| {
@@ -125,7 +141,13 @@ impl<'a> Impact<'a> {
                                 && ["", project.files[home].module()].contains(&last_part(import))
                         })
                     }
-                    _ if unit.kind == Kind::Import => false,
+                    _ if unit.kind == Kind::Import
+                        || own.object.is_some_and(|object| {
+                            libraries.contains(&outline.names.name(object))
+                        }) =>
+                    {
+                        false
+                    }
                     // Nobody reaches what a module imports without naming that module.
                     Name::Global(home, _)
                         if is_import && !matches!(own.form, Form::Plain | Form::Object) =>
@@ -134,6 +156,7 @@ impl<'a> Impact<'a> {
                             && (home == file
                                 || project.holding(project.files[home].module()).contains(&file))
                     }
+                    Name::Member(_) if own.form == Form::Text => own.run_with.is_some(),
                     _ if matches!(own.form, Form::Member | Form::Text) => true,
                     Name::Global(..) | Name::Member(_) if own.form == Form::Parameter => false,
                     Name::Global(home, _) => {
@@ -168,7 +191,8 @@ impl<'a> Impact<'a> {
             Name::Module(file) => found.extend(
                 REFLECTION
                     .iter()
-                    .flat_map(|word| self.mentions(Name::Anywhere(word), |other| other == file)),
+                    .flat_map(|word| self.mentions(Name::Anywhere(word), |other| other == file))
+                    .filter(|(_, own)| own.form == Form::Plain),
             ),
             Name::Anywhere(_) | Name::Member(_) => {}
         }
@@ -192,7 +216,62 @@ impl<'a> Impact<'a> {
                 }
                 // Another definition of the name does not use this one, and a list of names uses none.
                 None if site.unit().name() == "__all__" || self.is_own_name(site, mention) => {}
+                None if self.is_default_argument(site, word) => {
+                    self.touch(site, &site.unit().lines(), || {
+                        format!("it ran a function whose default uses `{word}`")
+                    });
+                    self.select_own(site);
+                }
                 None => self.push(Work::Alter(site)),
+            }
+        }
+    }
+
+    fn is_default_argument(&self, site: Site, word: &str) -> bool {
+        let unit = site.unit();
+        self.project.files[site.file].is_python()
+            && unit.kind == Kind::Function
+            && !unit.decorators.iter().any(|own| own.contains(word))
+            && !site.outline.mentions_in(unit).any(|(other, own)| {
+                other == word && (own.form == Form::Parameter || own.line < unit.first_line)
+            })
+            && unit.body.iter().any(|own| own.is_traced)
+    }
+
+    /// Whoever called a Python function ran it, unless the call failed or only looked at it.
+    pub fn change_signature(&mut self, site: Site<'a>) {
+        self.touch_all(site);
+        self.push(Work::Spread(site, Runs::from_iter([self.history.outside])));
+        let words =
+            SIGNATURE.split(' ').flat_map(|word| self.mentions(Name::Anywhere(word), |_| true));
+        for (site, mention) in words.collect::<Vec<_>>() {
+            let (word, place) =
+                (site.outline.names.name(mention.name), self.place(site.file, mention.line));
+            // A handler for anything catches much else, so only a test's counts.
+            if mention.run_with.is_some()
+                && !(word.ends_with("Exception") && self.history.is_measured(site.file))
+            {
+                // A handler's own line runs only if something was raised.
+                let line = self.project.files[site.file]
+                    .text
+                    .lines()
+                    .nth(mention.line as usize - 1)
+                    .unwrap_or_default();
+                let lines = mention
+                    .run_with
+                    .clone()
+                    .filter(|_| !line.trim_start().starts_with("except "))
+                    .unwrap_or(mention.line..=mention.line);
+                if !self.history.is_measured(site.file) {
+                    self.push(Work::Alter(site));
+                } else if !line.trim_start().starts_with("raise ") {
+                    self.select(&self.history.runs(site.file, &lines), || {
+                        format!("it ran {place}, which may see a signature through `{word}`")
+                    });
+                }
+            }
+            if mention.run_with.is_some() || site.unit().kind == Kind::Function {
+                self.select_own(site);
             }
         }
     }

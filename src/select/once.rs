@@ -7,8 +7,8 @@
 use super::history::Runs;
 use super::impact::{Impact, Site, Work};
 use super::names::Name;
-use super::tests::is_shared;
-use crate::syntax::{Form, Kind, Store, Unit};
+use super::tests::{is_shared, looks_like_test};
+use crate::syntax::{Form, Kind, Mention, Store, Unit};
 
 /// Decorators that keep no result, by their last word.
 const TRANSPARENT: [&str; 12] = [
@@ -25,6 +25,9 @@ const TRANSPARENT: [&str; 12] = [
     "Override",
     "fixture",
 ];
+
+/// The usual methods of Python's own types.
+const BUILT_IN: &str = "get items keys values update copy pop append extend add clear setdefault join split format replace strip encode decode index count match search read write close";
 
 /// A file that coverage has not seen can keep a result only if it has one of these.
 const KEEPS: [&str; 11] = [
@@ -43,6 +46,13 @@ const KEEPS: [&str; 11] = [
 
 fn decorator_name(decorator: &str) -> &str {
     decorator.split('(').next().unwrap_or_default().rsplit(['.', '@']).next().unwrap_or_default()
+}
+
+/// The names of the decorators that may do more than pass a call on.
+fn decorators(unit: &Unit) -> impl Iterator<Item = &str> {
+    let own =
+        unit.decorators.iter().filter(|own| own.starts_with('@') && !own.starts_with("@pytest"));
+    own.map(|own| decorator_name(own)).filter(|name| !TRANSPARENT.contains(name))
 }
 
 fn sounds_cached(name: &str) -> bool {
@@ -65,10 +75,15 @@ impl<'a> Impact<'a> {
                 .reason(&format!("{} keeps its result", self.place(site.file, unit.first_line)));
             return self.push(Work::Alter(site));
         }
+        // A context manager puts back what it changes.
+        let restores = unit.decorators.iter().any(|own| own.contains("contextmanager"));
+        if looks_like_test(&self.project.files[site.file], unit) {
+            return;
+        }
         for store in unit
             .stores
             .iter()
-            .filter(|store| !self.ran(site, &store.lines, &runs).is_clear())
+            .filter(|store| !restores && !self.ran(site, &store.lines, &runs).is_clear())
             .collect::<Vec<_>>()
         {
             self.keep(site, store);
@@ -89,10 +104,7 @@ impl<'a> Impact<'a> {
         callers.retain(|&(other, mention)| {
             mention.run_with.is_some() || !self.is_own_name(other, mention)
         });
-        let is_wrapped = unit
-            .decorators
-            .iter()
-            .any(|own| own.starts_with('@') && !TRANSPARENT.contains(&decorator_name(own)));
+        let is_wrapped = decorators(unit).any(|name| self.definitions(name).is_empty());
         let mut is_called = false;
         for (caller, mention) in callers {
             let Some(lines) = &mention.run_with else {
@@ -101,10 +113,15 @@ impl<'a> Impact<'a> {
                     || !caller.unit().decorators.is_empty()
                     || caller.unit().kind == Kind::Class
                     || mention.form == Form::Member && caller.unit().kind == Kind::Value;
-                let wraps_it = caller
-                    .outline
-                    .mentions_in(caller.unit())
-                    .any(|(word, own)| own.run_with.is_none() && sounds_cached(word));
+                let is_cache = |(word, own): (&str, &Mention)| {
+                    own.run_with.is_none()
+                        && own.form != Form::Text
+                        && word != caller.unit().name()
+                        && sounds_cached(word)
+                };
+                let wraps_it = unit.kind != Kind::Class
+                    && caller.unit().calls
+                    && caller.outline.mentions_in(caller.unit()).any(is_cache);
                 let is_static = !project.files[caller.file].is_python() && caller.unit().calls;
                 self.push(if (is_early && runs_it) || wraps_it || is_static {
                     Work::Alter(caller)
@@ -119,7 +136,18 @@ impl<'a> Impact<'a> {
                 served.difference_with(&history.runs(site.file, &unit.lines()));
                 self.select(&served, || format!("it calls `{}` through a decorator", unit.name()));
             }
-            let shared = self.ran(caller, lines, &runs);
+            let mut shared = self.ran(caller, lines, &runs);
+            // If the statement ever ran without this function, it calls the built-in method.
+            let is_built_in = mention.form == Form::Member
+                && BUILT_IN.split(' ').any(|name| name == unit.name())
+                && history.is_measured(site.file);
+            if is_built_in
+                && !history
+                    .runs(caller.file, &(mention.line..=mention.line))
+                    .is_subset(&history.runs(site.file, &unit.lines()))
+            {
+                shared.clear();
+            }
             is_called |= !shared.is_clear() && history.is_measured(caller.file);
             self.push(Work::Spread(caller, shared));
         }
@@ -139,25 +167,33 @@ impl<'a> Impact<'a> {
         &ran & runs
     }
 
-    fn is_cached(&self, unit: &'a Unit) -> bool {
-        let keeps = |name: &'a str| {
-            let definitions = self.mentions(Name::Anywhere(name), |file| {
-                self.project.files[file].text.contains(&format!("def {name}("))
-            });
-            let stores = |own: &Unit| {
-                own.stores.iter().any(|store| {
-                    store.is_in_closure
-                        && (!store.rebinds || store.member.is_some() || own.has("nonlocal"))
-                })
-            };
-            definitions.iter().any(|(site, _)| site.unit().name() == name && stores(site.unit()))
+    /// The Python functions and classes of this name.
+    fn definitions(&self, name: &'a str) -> Vec<Site<'a>> {
+        let is_defined = |file: usize| {
+            ["def", "class"]
+                .iter()
+                .any(|keyword| self.project.files[file].text.contains(&format!("{keyword} {name}")))
         };
-        let mut names = unit
-            .decorators
-            .iter()
-            .filter(|own| own.starts_with('@'))
-            .map(|own| decorator_name(own));
-        names.any(|name| !TRANSPARENT.contains(&name) && (sounds_cached(name) || keeps(name)))
+        let mentions = self.mentions(Name::Anywhere(name), is_defined).into_iter();
+        mentions
+            .filter(|(site, mention)| {
+                mention.run_with.is_none()
+                    && site.unit().name() == name
+                    && site.unit().kind != Kind::Import
+            })
+            .map(|(site, _)| site)
+            .collect()
+    }
+
+    fn is_cached(&self, unit: &'a Unit) -> bool {
+        let keeps = |own: &Unit| {
+            own.stores
+                .iter()
+                .any(|store| store.is_in_closure && (!store.rebinds || own.has("nonlocal")))
+        };
+        decorators(unit).any(|name| {
+            sounds_cached(name) || self.definitions(name).iter().any(|site| keeps(site.unit()))
+        })
     }
 
     /// Follows a store of a function to those who can read it in another test.
@@ -211,9 +247,16 @@ impl<'a> Impact<'a> {
             && (has_static
                 || (!rebinds && (store.is_in_closure || is_default() || sounds_cached(root))))
         {
-            self.select(&self.history.runs(site.file, &unit.lines()), || {
-                format!("{place} may keep a result")
-            });
+            let mut served = self.history.runs(site.file, &unit.lines());
+            // A closure outlives a test only for those who did not make it.
+            if let Some(first) =
+                unit.body.iter().find(|own| own.is_traced).filter(|_| store.is_in_closure)
+            {
+                served.difference_with(
+                    &self.history.runs(site.file, &(*first.lines.start()..=*first.lines.start())),
+                );
+            }
+            self.select(&served, || format!("{place} may keep a result"));
         } else if kept.is_none() && !is_python && is_attribute(root) {
             self.keep_in_object(site, root);
         }
@@ -329,16 +372,7 @@ impl<'a> Impact<'a> {
             if !self.searched.insert(word) {
                 continue;
             }
-            let is_defined = |file: usize| {
-                ["def", "class"].iter().any(|keyword| {
-                    self.project.files[file].text.contains(&format!("{keyword} {word}"))
-                })
-            };
-            for (callee, _) in self
-                .mentions(Name::Anywhere(word), is_defined)
-                .into_iter()
-                .filter(|(own, mention)| mention.run_with.is_none() && own.unit().name() == word)
-            {
+            for callee in self.definitions(word) {
                 let members =
                     (0..callee.outline.units.len()).map(|own| callee.at(own)).filter(|own| {
                         own.unit().parent == Some(callee.number)
@@ -352,7 +386,12 @@ impl<'a> Impact<'a> {
                         own.run_with.as_ref().is_some_and(|lines| ran(self, lines))
                     });
                     pending.extend(called.map(|(word, _)| word));
-                    for store in callee.unit().stores.iter().filter(|store| store.root != "self") {
+                    for store in callee
+                        .unit()
+                        .stores
+                        .iter()
+                        .filter(|store| store.root != "self" && store.root != "cls")
+                    {
                         if ran(self, &store.lines) {
                             self.keep(callee, store);
                         }

@@ -22,6 +22,7 @@ pub struct File {
 pub struct Project {
     pub files: Vec<File>,
     by_file_name: HashMap<String, Vec<usize>>,
+    modules: foldhash::HashSet<String>,
     /// Each word of any file, and the files that have it.
     index: OnceLock<(Names, Vec<Vec<usize>>)>,
 }
@@ -73,7 +74,17 @@ impl Project {
         for (number, file) in files.iter().enumerate() {
             by_file_name.entry(file_name(&file.path).to_owned()).or_default().push(number);
         }
-        Ok(Self { files, by_file_name, index: OnceLock::new() })
+        let parts = files
+            .iter()
+            .filter(|file| file.is_python())
+            .flat_map(|file| file.path.trim_end_matches(".py").split('/'));
+        let modules = parts.map(str::to_owned).collect();
+        Ok(Self { files, by_file_name, modules, index: OnceLock::new() })
+    }
+
+    /// Whether a Python module or a folder has this name.
+    pub fn has_module(&self, name: &str) -> bool {
+        self.modules.contains(name)
     }
 
     pub fn exactly(&self, path: &str) -> Option<usize> {

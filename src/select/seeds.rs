@@ -8,9 +8,9 @@ use super::impact::{Impact, Site, Work};
 use super::names::{Name, last_part};
 use super::project::Project;
 use super::rules::Rules;
-use super::tests::{is_test_file, looks_like_test};
+use super::tests::{is_fixture, is_test_file, looks_like_test};
 use crate::error::Result;
-use crate::syntax::{Form, Kind, Lines, Outline};
+use crate::syntax::{Form, Import, Kind, Lines, Mention, Outline, Statement, Unit};
 
 /// The new outline of each changed source that has one.
 pub fn new_outlines(change: &Change, project: &Project) -> Vec<(usize, Outline)> {
@@ -134,7 +134,7 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
         }
         for site in rewritten.into_iter().map(|unit| new.at(unit)) {
             self.select_own(site);
-            let is_doc = |own: &crate::syntax::Statement| !own.is_traced && own.blocks.is_empty();
+            let is_doc = |own: &Statement| !own.is_traced && own.blocks.is_empty();
             let first =
                 |site: Site| site.unit().body.first().filter(|own| is_doc(own)).map(|own| own.hash);
             let before = (0..old.outline.units.len()).map(|unit| old.at(unit)).find(|other| {
@@ -205,12 +205,46 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
         }) {
             return;
         }
+        let path = site.outline.path_of(site.number);
+        let is_same = |own: &Unit| {
+            own.kind == unit.kind
+                && own.decorators == unit.decorators
+                && own.surroundings == unit.surroundings
+                && own.has("yield") == unit.has("yield")
+                && own.has("async") == unit.has("async")
+        };
+        let stays = other.mentions_of(unit.name()).any(|own| {
+            other.path_of(own.unit) == path
+                && is_same(&other.units[own.unit])
+                && other.units[own.unit].header != unit.header
+        });
+        let count = |outline: &Outline| {
+            (0..outline.units.len())
+                .filter(|&own| {
+                    outline.units[own].name() == unit.name() && outline.path_of(own) == path
+                })
+                .count()
+        };
+        let stays = stays && count(other) == count(site.outline);
+        let is_seen = self.history.is_measured(site.file)
+            && unit.body.iter().any(|own| own.is_traced)
+            && !unit.has("yield")
+            && !unit.has("async");
+        if file.is_python()
+            && unit.kind == Kind::Function
+            && stays
+            && is_seen
+            && !is_fixture(unit)
+            && !self.select_own(site)
+        {
+            if !site.is_new {
+                self.change_signature(site);
+            }
+            return;
+        }
+        self.edited.insert(site.key());
         self.push(Work::Alter(site));
         // A member that comes or goes changes which one is called, and a decorator how.
-        let path = site.outline.path_of(site.number);
-        let stays = other.mentions_of(unit.name()).any(|own| {
-            other.path_of(own.unit) == path && other.units[own.unit].decorators == unit.decorators
-        });
         if unit.kind == Kind::Function && !stays && !looks_like_test(file, unit) {
             self.alter_owner(site);
             // A module's functions can be found by a name that is computed.
@@ -248,14 +282,7 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
         };
         file.is_python().then_some(())?;
         self.cause = format!("{} changed", file.path).into();
-        let is_imported = project.holding(file.module()).iter().any(|&other| other != old.file);
-        if !(is_imported
-            || is_mapped
-            || file.text.is_empty()
-            || self.history.is_measured(old.file)
-            || is_test_file(file)
-            || file.module() == "conftest")
-        {
+        if !(self.is_loaded[old.file] || is_mapped || file.text.is_empty()) {
             self.select_everything("no test is seen to import it, so one may run it; suitecut.toml can ignore or map it");
         }
         let gone: Vec<&String> =
@@ -273,14 +300,11 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
             .filter(|_| is_gone || !gone.is_empty())
             .filter_map(|user| Some((user, now(user)?)))
         {
-            let is_missing =
-                |own: &&crate::syntax::Import| match (last_part(own) == file.module(), &own.name) {
-                    (true, name) => {
-                        is_gone || name.as_ref().is_some_and(|name| gone.contains(&name))
-                    }
-                    (false, name) => is_gone && name.as_deref() == Some(file.module()),
-                };
-            let is_early = |own: &&crate::syntax::Mention| {
+            let is_missing = |own: &&Import| match (last_part(own) == file.module(), &own.name) {
+                (true, name) => is_gone || name.as_ref().is_some_and(|name| gone.contains(&name)),
+                (false, name) => is_gone && name.as_deref() == Some(file.module()),
+            };
+            let is_early = |own: &&Mention| {
                 own.run_with.is_none()
                     && (own.form == Form::Member
                         || (user == old.file
@@ -303,9 +327,7 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
                 }
             }
         }
-        let is_new = |unit: &&crate::syntax::Unit| {
-            !old.outline.units.iter().any(|own| own.header == unit.header)
-        };
+        let is_new = |unit: &&Unit| !old.outline.units.iter().any(|own| own.header == unit.header);
         let may_fail = new
             .outline
             .units

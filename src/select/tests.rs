@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::history::History;
 use super::project::{File, Project};
 use crate::error::Result;
 use crate::suite::{Suite, TestId};
@@ -40,6 +41,46 @@ pub fn is_test_file(file: &File) -> bool {
         name.starts_with("test") || name.ends_with("_test.py")
     } else {
         file.path.to_lowercase().contains("test")
+    }
+}
+
+/// For each file, whether it is measured, or a test's, or named in an import or a string of one that is.
+/// That leaves out Python's scripts and examples.
+pub fn loaded_files(project: &Project, history: &History) -> Vec<bool> {
+    let is_root = |(number, file): (usize, &File)| {
+        !file.is_python()
+            || history.is_measured(number)
+            || is_test_file(file)
+            || ["conftest", "tests"].contains(&file.module())
+    };
+    let mut is_loaded: Vec<bool> = project.files.iter().enumerate().map(is_root).collect();
+    let loads = |user: usize, module: &str| {
+        let is_named = |line: &str| Outline::words(line).any(|word| word == module);
+        let text = &project.files[user].text;
+        let mut statements = text.match_indices("import ").map(|(at, _)| {
+            let (start, rest) = (text[..at].rfind('\n').unwrap_or(0), &text[at..]);
+            &text[start
+                ..at + rest
+                    .find(if rest.starts_with("import (") { ')' } else { '\n' })
+                    .unwrap_or(rest.len())]
+        });
+        statements.any(is_named)
+            || ["\"", "'"].iter().any(|quote| text.contains(&format!("{module}{quote}")))
+    };
+    loop {
+        let is_reached = |&file: &usize| {
+            let module = project.files[file].module();
+            !is_loaded[file]
+                && project
+                    .holding(module)
+                    .iter()
+                    .any(|&user| is_loaded[user] && loads(user, module))
+        };
+        let reached: Vec<usize> = (0..is_loaded.len()).filter(is_reached).collect();
+        if reached.is_empty() {
+            return is_loaded;
+        }
+        reached.into_iter().for_each(|file| is_loaded[file] = true);
     }
 }
 

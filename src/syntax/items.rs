@@ -146,7 +146,7 @@ impl Walker<'_> {
             self.unit.decorators.extend(decorators);
             self.tokens(child, node, &mut hash);
         }
-        self.unit.header = hash.finish();
+        (self.unit.header, self.unit.surroundings) = (hash.finish(), context.hash);
     }
 
     fn end(&mut self) -> usize {
@@ -216,7 +216,16 @@ impl Walker<'_> {
         }
         self.begin(Kind::Value, node, header, context);
         if self.language == Language::Python {
-            self.unit.names = self.unit.stores.iter().map(|store| store.root.clone()).collect();
+            let deleted =
+                words(self.text(node)).skip(1).filter(|_| node.kind() == "delete_statement");
+            self.unit.names = self
+                .unit
+                .stores
+                .iter()
+                .map(|store| &*store.root)
+                .chain(deleted)
+                .map(str::to_owned)
+                .collect();
         } else {
             self.declared(node);
         }

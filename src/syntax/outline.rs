@@ -53,6 +53,8 @@ pub struct Unit {
     pub last_line: u32,
     /// The hash of its tokens outside its body, and of the conditions around it.
     pub header: u64,
+    /// The hash of those conditions alone.
+    pub surroundings: u64,
     pub body: Vec<Statement>,
     /// Each decorator, attribute or annotation, without blanks.
     pub decorators: Vec<String>,
@@ -95,6 +97,8 @@ pub enum Form {
 pub struct Mention {
     pub name: u32,
     pub form: Form,
+    /// The plain name before its dot, if there is one.
+    pub object: Option<u32>,
     pub unit: usize,
     pub line: u32,
     /// In a function's body: lines of which coverage has one whenever this is evaluated.

@@ -10,8 +10,8 @@ use super::outline::{Form, Kind, Lines, Mention, Outline, Statement, Store, Unit
 /// Deeper syntax is not analyzed.
 const MAX_DEPTH: usize = 1000;
 
-const KEYWORDS: [&str; 7] =
-    ["yield", "global", "nonlocal", "static", "const", "constexpr", "consteval"];
+const KEYWORDS: [&str; 8] =
+    ["yield", "async", "global", "nonlocal", "static", "const", "constexpr", "consteval"];
 
 /// Methods that change their object, in any of the languages' libraries.
 const MUTATORS: [&str; 27] = [
@@ -195,6 +195,12 @@ impl<'a> Walker<'a> {
                 _ => Form::Plain,
             };
             let name = self.mention(text, form, *lines.start());
+            if let [.., before, own] = &mut self.outline.mentions[..]
+                && (before.form, form) == (Form::Object, Form::Member)
+                && parent.child(0).is_some_and(|object| object.child_count() == 0)
+            {
+                own.object = Some(before.name);
+            }
             let binds = || match parent.kind() {
                 "pattern_list" | "tuple_pattern" | "list_pattern" | "as_pattern_target"
                 | "dotted_name" | "global_statement" | "nonlocal_statement"
@@ -222,25 +228,31 @@ impl<'a> Walker<'a> {
     pub fn mention(&mut self, name: &str, form: Form, line: u32) -> u32 {
         let (name, unit) = (self.outline.names.intern(name), self.outline.units.len());
         let run_with = self.statement.as_ref().map(|(lines, _)| lines.clone());
-        self.outline.mentions.push(Mention { name, form, unit, line, run_with });
+        self.outline.mentions.push(Mention { name, form, object: None, unit, line, run_with });
         name
     }
 
-    /// Blanks matter in a macro's body only between words and inside quotes.
+    /// Blanks matter in a macro's body only inside quotes, and between what would else be one token.
     fn raw(&mut self, node: Node, hash: &mut Hash) {
         let (text, lines) = (self.text(node), lines_of(node));
         self.outline.code.insert_range(*lines.start() as usize..*lines.end() as usize + 1);
-        let text = if text.contains(['"', '\'']) {
-            text.trim()
+        if text.contains(['"', '\'']) {
+            hash.write(text.trim().as_bytes());
         } else {
-            text.split("//").next().filter(|_| !text.contains('\n')).unwrap_or(text)
-        };
-        match text.contains(['"', '\'']) {
-            true => hash.write(text.as_bytes()),
-            false => text
-                .split_whitespace()
-                .filter(|&word| word != "\\")
-                .for_each(|word| hash.write(word.as_bytes())),
+            let code =
+                if text.contains('\n') { text } else { text.split("//").next().unwrap_or(text) };
+            let class = |c: char| (c.is_alphanumeric() || c == '_', "+-&|<>=#/*".contains(c));
+            let joined = code.split_whitespace().filter(|&word| word != "\\").fold(
+                String::new(),
+                |all, word| {
+                    let would_fuse =
+                        all.chars().last().zip(word.chars().next()).is_some_and(|(a, b)| {
+                            class(a) == class(b) && class(a) != (false, false)
+                        });
+                    all + if would_fuse { " " } else { "" } + word
+                },
+            );
+            hash.write(joined.as_bytes());
         }
         words(text).for_each(|word| _ = self.mention(word, Form::Plain, *lines.start()));
     }
@@ -270,6 +282,9 @@ impl<'a> Walker<'a> {
                 target.trim_start_matches(['[', '(', ' ']).split('[').next().unwrap_or_default(),
             );
             let Some(root) = chain.next().map(str::to_owned) else { continue };
+            if target.contains(&format!("{root}()")) {
+                continue;
+            }
             let member = chain.next().filter(|member| {
                 role == Role::Assignment || !target.ends_with(&format!("{root}.{member}"))
             });

@@ -128,6 +128,7 @@ fn python_changes_reach_what_can_see_them() {
             ("'slow'", "'slower'", "e f"),
             ("n * n", "n * n * n", "g h"),
             ("size = 5", "size = 6", "g h"),
+            ("    size = 5", "    size = 5\n    def area(self): return 0", "g h"),
             ("    pass", "    def __len__(self): return 0", "h"),
             ("def square", "def cube", "a b c d e f g h"),
             ("table = None", "table = None\nprint()", "a b c d e f g h"),
