@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Write the ILP as an LP file, for any other solver
     #[arg(long, value_name = "FILE")]
     export_lp: Option<PathBuf>,
+    /// Write a proof that VeriPB can check into this folder
+    #[arg(long, value_name = "DIR")]
+    proof: Option<PathBuf>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -91,7 +94,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     let progress = Progress::new("searching");
     let limits =
         progress.watching(limits, move |value| Amount::from_steps(value, decimals).to_string());
-    let result = minimize(&suite, &request, &limits)?;
+    let result = match &arguments.proof {
+Some(folder) => super::proof::minimize(&suite, &request, folder, &arguments.inputs, &limits, &arguments.search)?,
+None => minimize(&suite, &request, &limits)?,
+};
     let verdict = verify(&suite, &result.selection, &arguments.search.around_search())?;
     drop(progress);
     // Two checks may find different witnesses of one loss.

@@ -6,6 +6,7 @@ mod machine;
 mod minimize;
 mod model;
 mod output;
+mod proof;
 mod search;
 mod select;
 mod simulate;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::search::{Progress, SearchOptions};
-use super::{Exit, Stop, output};
+use super::{Exit, Stop, output, proof};
 use crate::error::Result;
-use crate::formats::{Inputs, Notes, holds_plan, read_selection, read_suite};
+use crate::formats::{Inputs, Notes, holds_plan, proves_runs, read_selection, read_suite};
 use crate::report::VerifyReport;
 use crate::suite::Suite;
 use crate::verify::verify;
@@ -20,8 +20,11 @@ pub const MAX_PLANNED: usize = 100_000;
 )]
 pub struct Arguments {
     /// The suite: what `minimize -o` wrote, or one test name a line
-    #[arg(long, value_name = "FILE")]
-    suite: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "proof")]
+    suite: Option<PathBuf>,
+    /// Also check that the proof in this folder is about these inputs and the suite, by default its own
+    #[arg(long, value_name = "DIR")]
+    proof: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -33,9 +36,15 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     // A product table lists the products already, so the suite file need not be read for that.
-    let needs_plan = arguments.inputs.products.is_none() && holds_plan(&arguments.suite);
+    let own = arguments.proof.as_ref().map(|folder| folder.join(proof::SUITE));
+    let file = arguments.suite.clone().or(own).unwrap_or_default();
+    let needs_plan = arguments.inputs.products.is_none()
+        && (holds_plan(&file) || arguments.proof.as_deref().is_some_and(proves_runs));
     let (suite, _) = read(&arguments.inputs, needs_plan, &arguments.search)?;
-    let selection = read_selection(&arguments.suite, &suite)?;
+    let selection = read_selection(&file, &suite)?;
+    if let Some(folder) = &arguments.proof {
+        return proof::recheck(&suite, &selection, folder, arguments.json, &arguments.search.limits());
+    }
     let verdict = verify(&suite, &selection, &arguments.search.limits())?;
     output::print_report(
         &VerifyReport { suite: &suite, selection: &selection, verdict: &verdict },

@@ -5,6 +5,7 @@
 //! Everything is scaled by a power of two and rounded down, which only weakens the bound.
 
 use super::instance::{Cost, Instance};
+use super::trace::Event;
 
 /// The scaled budget has this many bits. No multiplier exceeds it, so with fewer than 2^32 rows
 /// a column's sum fits in an `i64`.
@@ -13,6 +14,8 @@ const PRECISION: i32 = 30;
 pub struct Certificate {
     /// Each column's scaled reduced cost.
     pub reduced: Vec<i64>,
+    /// Each row's scaled multiplier.
+    prices: Vec<i64>,
     /// The scaled budget less the scaled bound.
     slack: i128,
     budget: Cost,
@@ -37,7 +40,13 @@ impl Certificate {
             .collect();
         let bound = i128::from(prices.iter().sum::<i64>())
             + reduced.iter().map(|&cost| i128::from(cost.min(0))).sum::<i128>();
-        Self { reduced, slack: i128::from(scaled(budget)) - bound, budget, shift }
+        Self { reduced, prices, slack: i128::from(scaled(budget)) - bound, budget, shift }
+    }
+
+    /// This certificate as a step of a proof. `row_id` gives a row's number in the component.
+    pub fn event(&self, node: u64, row_id: impl Fn(u32) -> u32) -> Event {
+        let prices = (0..).zip(&self.prices).filter(|&(_, &price)| price > 0).map(|(row, &price)| (row_id(row), price));
+        Event::Bound { node, prices: prices.collect(), shift: self.shift }
     }
 
     /// Whether no cover fits the budget.

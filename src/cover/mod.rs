@@ -19,7 +19,9 @@ mod greedy;
 mod ilp;
 mod instance;
 mod local_search;
+mod proof;
 mod reduce;
+mod trace;
 mod root;
 mod search;
 mod sets;
@@ -29,6 +31,7 @@ mod volume;
 
 pub(crate) use greedy::{greedy, irredundant};
 pub use instance::{Cost, Instance, InvalidInstance, MAX_TOTAL_COST};
+pub(crate) use proof::{conclude, solve_with_proof};
 pub(crate) use reduce::{Keep, reduce};
 pub(crate) use sets::{GONE, Sets};
 pub(crate) use solve::solve_with;

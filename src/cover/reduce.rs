@@ -25,21 +25,34 @@ pub enum Keep {
     All,
 }
 
-pub fn reduce(instance: &Instance, keep: Keep, limits: &Limits) -> Reduced {
+/// A column that is dropped, and those that cover its rows for no more.
+pub struct Swap {
+    pub column: u32,
+    pub by: Vec<u32>,
+}
+
+/// Each dropped column is added to `swaps`, if they are asked for.
+pub fn reduce(instance: &Instance, keep: Keep, mut swaps: Option<&mut Vec<Swap>>, limits: &Limits) -> Reduced {
     let mut forced = instance.essential(&instance.row_lengths());
     let mut part = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
     while part.instance.rows > 0 && !limits.reached() {
         let current = &part.instance;
+        let mut swap = |column: u32, by: &mut dyn Iterator<Item = u32>| {
+            if let Some(swaps) = &mut swaps {
+                let by: std::collections::BTreeSet<u32> = by.map(|own| part.column_ids[own as usize]).collect();
+                swaps.push(Swap { column: part.column_ids[column as usize], by: by.into_iter().collect() });
+            }
+        };
         let essential = current.essential(&current.row_lengths());
         let smaller = if !essential.is_empty() {
             forced.extend(part.original(&essential));
             current.restricted(&current.uncovered_by(&essential), current.all_columns())
-        } else if let Some(affordable) = without_overpriced(current) {
+        } else if let Some(affordable) = without_overpriced(current, &mut swap) {
             affordable
         } else {
             let by_row = current.by_row();
             let columns = match keep {
-                Keep::One => undominated_columns(current, &by_row),
+                Keep::One => undominated_columns(current, &by_row, &mut swap),
                 Keep::All => current.all_columns().collect(),
             };
             let open = undominated_rows(current, &by_row);
@@ -58,25 +71,34 @@ pub fn reduce(instance: &Instance, keep: Keep, limits: &Limits) -> Reduced {
     Reduced { forced, components: components(&part) }
 }
 
+/// Is told each dropped column, and those that replace it.
+type Swapping<'a> = &'a mut dyn FnMut(u32, &mut dyn Iterator<Item = u32>);
+
 /// Drops the columns that cost more than the cheapest column of each of their rows together.
-fn without_overpriced(instance: &Instance) -> Option<Part> {
+fn without_overpriced(instance: &Instance, swap: Swapping) -> Option<Part> {
     let costs = &instance.costs;
     if costs.iter().all(|&cost| cost == costs[0]) {
         return None;
     }
-    let mut cheapest = vec![Cost::MAX; instance.rows];
-    for (rows, &cost) in instance.columns.iter().zip(costs) {
-        for &row in rows {
-            cheapest[row as usize] = cheapest[row as usize].min(cost);
+    let mut cheapest = vec![(Cost::MAX, 0); instance.rows];
+    for (column, &cost) in instance.all_columns().zip(costs) {
+        for &row in instance.column(column) {
+            if cost < cheapest[row as usize].0 {
+                cheapest[row as usize] = (cost, column);
+            }
         }
     }
     let affordable: Vec<u32> = (instance.all_columns().zip(costs))
         .filter(|&(column, &cost)| {
-            let mut pieces = 0;
-            instance.column(column).iter().any(|&row| {
-                pieces += cheapest[row as usize];
+            let (mut pieces, rows) = (0, instance.column(column));
+            let is_affordable = rows.iter().any(|&row| {
+                pieces += cheapest[row as usize].0;
                 pieces >= cost
-            })
+            });
+            if !is_affordable {
+                swap(column, &mut rows.iter().map(|&row| cheapest[row as usize].1));
+            }
+            is_affordable
         })
         .map(|(column, _)| column)
         .collect();
@@ -84,14 +106,15 @@ fn without_overpriced(instance: &Instance) -> Option<Part> {
 }
 
 /// The columns that no other contains at no more cost. Of equal columns the first stays.
-fn undominated_columns(instance: &Instance, by_row: &Sets) -> Vec<u32> {
+fn undominated_columns(instance: &Instance, by_row: &Sets, swap: Swapping) -> Vec<u32> {
     let mut containment = Containment::new(&instance.columns, by_row);
     let mut kept = vec![true; instance.width()];
     for column in (0..instance.width()).rev() {
         let replaces =
             |other: usize| kept[other] && instance.costs[other] <= instance.costs[column];
-        let dominated = containment.supersets(column, replaces).next().is_some();
-        kept[column] = !dominated;
+        let better = containment.supersets(column, replaces).next();
+        kept[column] = better.is_none();
+        better.into_iter().for_each(|other| swap(column as u32, &mut [other as u32].into_iter()));
     }
     instance.all_columns().filter(|&column| kept[column as usize]).collect()
 }

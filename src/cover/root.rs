@@ -17,13 +17,15 @@ pub struct Root {
     pub cover: Vec<u32>,
     pub lower_bound: Cost,
     pub estimate: Estimate,
+    /// The budget for which the estimate's certificate gave that bound.
+    pub budget: Cost,
 }
 
 impl Root {
     /// `instance` has a row.
     pub fn new(instance: &Instance, limits: &Limits) -> Self {
         let cover = irredundant(instance, greedy(instance));
-        let mut root = Self { cover, lower_bound: 0, estimate: Estimate::initial(instance) };
+        let mut root = Self { cover, lower_bound: 0, budget: 0, estimate: Estimate::initial(instance) };
         let is_wide = instance.width() > 4 * CORE_PER_ROW * instance.rows;
         let (rounds, steps) = if is_wide { (30, 150) } else { (2, 90) };
         let mut working = root.estimate.clone();
@@ -32,7 +34,7 @@ impl Root {
             let certificate = Certificate::new(instance, &working.multipliers, budget);
             if certificate.lower_bound() >= root.lower_bound {
                 root.lower_bound = certificate.lower_bound();
-                root.estimate = working.clone();
+                (root.estimate, root.budget) = (working.clone(), budget);
             }
             if root.lower_bound > budget || round == rounds || limits.reached() {
                 break;

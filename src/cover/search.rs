@@ -10,10 +10,9 @@ use super::certificate::Certificate;
 use super::instance::{Cost, Instance};
 use super::local_search::LocalSearch;
 use super::root::{Root, core};
-use super::tree::{Lane, Node};
+use super::trace::{Event, Trace};
+use super::tree::{LANES, Lane, Node};
 use crate::Limits;
-
-const LANES: usize = 16;
 
 /// The most work that a lane does in a round. A unit is about a third of a nanosecond.
 const MAX_SLICE: usize = 1 << 23;
@@ -33,14 +32,18 @@ pub struct Search<'a> {
     pub cost: Cost,
     lanes: Vec<Lane>,
     local: Option<LocalSearch>,
+    trace: Option<Trace>,
     work: usize,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(instance: &'a Instance, limits: &Limits) -> Self {
-        let Root { cover, lower_bound, estimate } = Root::new(instance, limits);
+    pub fn new(instance: &'a Instance, mut trace: Option<Trace>, limits: &Limits) -> Self {
+        let Root { cover, lower_bound, estimate, budget } = Root::new(instance, limits);
+if let Some(trace) = &mut trace {
+  trace.extend([Certificate::new(instance, &estimate.multipliers, budget).event(0, |row| row)]);
+}
         let cost = instance.cost_of(&cover);
-        let mut search = Self { instance, cover, cost, lanes: Vec::new(), local: None, work: 0 };
+        let mut search = Self { instance, cover, cost, lanes: Vec::new(), local: None, trace, work: 0 };
         if lower_bound < cost {
             let certificate = Certificate::new(instance, &estimate.multipliers, cost - 1);
             let part = instance.with_columns(core(instance, &certificate, &search.cover));
@@ -55,7 +58,7 @@ impl<'a> Search<'a> {
                 search.offer(local.run(warm_up, cost));
             }
             search.local = Some(local);
-            search.lanes.resize_with(LANES, Lane::default);
+            search.lanes = (0..LANES).map(|lane| Lane::new(lane, search.trace.is_some())).collect();
             search.lanes[0].stack.push(Node::root(instance, &estimate, lower_bound));
         }
         search
@@ -92,8 +95,20 @@ impl<'a> Search<'a> {
         for lane in 0..self.lanes.len() {
             let found = self.lanes[lane].found.take();
             self.offer(found);
+            if let Some((trace, events)) = self.trace.as_mut().zip(self.lanes[lane].events.as_mut()) {
+                trace.extend(events.drain(..));
+            }
         }
         self.share_nodes();
+    }
+
+    /// The best cover, and the trace. What is still open there is closed by the bound that it has.
+    pub fn finish(mut self) -> (Vec<u32>, Option<Trace>) {
+        let open = self.lanes.iter().flat_map(|lane| &lane.stack).map(|node| node.id);
+        if let Some(trace) = &mut self.trace {
+            trace.extend(open.chain(self.lanes.is_empty().then_some(0)).map(|node| Event::Closed { node }));
+        }
+        (self.cover, self.trace)
     }
 
     fn offer(&mut self, cover: Option<Vec<u32>>) {

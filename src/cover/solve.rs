@@ -5,10 +5,11 @@ use rayon::prelude::*;
 
 use super::greedy::{greedy, irredundant, removal};
 use super::ilp::cover_by_ilp;
-use super::instance::{Cost, Instance};
-use super::reduce::{Keep, reduce};
+use super::instance::{Cost, Instance, Part};
+use super::reduce::{Keep, Reduced, Swap, reduce};
 use super::root::Root;
 use super::search::Search;
+use super::trace::Trace;
 use crate::{Bounds, Limits};
 
 /// How to find a cover.
@@ -50,7 +51,7 @@ impl Solution {
         self.cost == self.lower_bound
     }
 
-    fn new(instance: &Instance, mut columns: Vec<u32>, lower_bound: Cost) -> Self {
+    pub(super) fn new(instance: &Instance, mut columns: Vec<u32>, lower_bound: Cost) -> Self {
         columns.sort_unstable();
         Self { cost: instance.cost_of(&columns), columns, lower_bound }
     }
@@ -60,25 +61,23 @@ impl Solution {
 ///
 /// An exact algorithm's cover has no needless column, not even one that costs nothing.
 pub fn solve(instance: &Instance, algorithm: Algorithm, limits: &Limits) -> Solution {
-    let heuristic = |columns| {
-        let (_, lower_bound) =
-            by_components(instance, limits, |parts, _| bound_each(parts, limits));
-        (columns, lower_bound)
-    };
-    let (mut columns, lower_bound) = match algorithm {
+    let split = Split::new(instance, None, limits);
+    let parts: Vec<&Instance> = split.components.iter().map(|part| &part.instance).collect();
+    let solutions = match algorithm {
         Algorithm::Exact => {
-            by_components(instance, limits, |parts, report| search_each(parts, limits, report))
+            let found = search_each(&split, parts.iter().map(|_| None).collect(), limits);
+            found.into_iter().map(|(solution, _)| solution).collect()
         }
-        Algorithm::Ilp => by_components(instance, limits, |parts, _| program_each(parts, limits)),
-        Algorithm::Removal => heuristic(removal(instance, instance.all_columns().collect())),
-        Algorithm::Greedy => heuristic(greedy(instance)),
+        Algorithm::Ilp => program_each(&parts, limits),
+        Algorithm::Removal | Algorithm::Greedy => bound_each(&parts, limits),
     };
-    if algorithm.is_exact()
-        && (instance.cost_of(&columns) > lower_bound || instance.costs.contains(&0))
-    {
-        columns = irredundant(instance, columns);
-    }
-    Solution::new(instance, columns, lower_bound)
+    let solution = split.join(instance, solutions, algorithm.is_exact());
+    let columns = match algorithm {
+        Algorithm::Exact | Algorithm::Ilp => return solution,
+        Algorithm::Removal => removal(instance, instance.all_columns().collect()),
+        Algorithm::Greedy => greedy(instance),
+    };
+    Solution::new(instance, columns, solution.lower_bound)
 }
 
 /// Like [`solve`], for the covers that hold the columns `kept`.
@@ -101,61 +100,61 @@ pub fn solve_with(
     )
 }
 
-/// Reduces `instance`, and joins the solutions that `solve_each` finds for its components.
-/// `solve_each` also gets a function that reports the components' bounds so far.
-fn by_components(
-    instance: &Instance,
-    limits: &Limits,
-    solve_each: impl FnOnce(&[&Instance], &dyn Fn(&[Bounds])) -> Vec<Solution>,
-) -> (Vec<u32>, Cost) {
-    let mut reduced = reduce(instance, Keep::One, limits);
-    // Bounds round up to whole units, so the largest possible unit prunes most.
-    let units: Vec<Cost> = (reduced.components.iter_mut())
-        .map(|part| {
+/// An instance after its reductions: forced columns, and components with costs in units of their own.
+pub(super) struct Split {
+    pub forced: Vec<u32>,
+    pub components: Vec<Part>,
+    pub units: Vec<Cost>,
+    forced_cost: Cost,
+}
+
+impl Split {
+    pub fn new(instance: &Instance, swaps: Option<&mut Vec<Swap>>, limits: &Limits) -> Self {
+        let Reduced { forced, mut components } = reduce(instance, Keep::One, swaps, limits);
+        // Bounds round up to whole units, so the largest possible unit prunes most.
+        let divide = |part: &mut Part| {
             let costs = &mut part.instance.costs;
-            let unit = costs
-                .iter()
-                .fold(0, |unit: Cost, cost| if unit == 1 { 1 } else { unit.gcd(cost) })
-                .max(1);
+            let unit = costs.iter().fold(0, |unit: Cost, cost| if unit == 1 { 1 } else { unit.gcd(cost) }).max(1);
             costs.iter_mut().for_each(|cost| *cost /= unit);
             unit
-        })
-        .collect();
-    let forced_cost = instance.cost_of(&reduced.forced);
-    let total = |values: &mut dyn Iterator<Item = Cost>| {
-        forced_cost + values.zip(&units).map(|(value, unit)| value * unit).sum::<Cost>()
-    };
-    let report = |parts: &[Bounds]| {
-        let lower = total(&mut parts.iter().map(|part| part.lower));
-        limits.report(Bounds { lower, upper: total(&mut parts.iter().map(|part| part.upper)) });
-    };
-    let parts: Vec<&Instance> = reduced.components.iter().map(|part| &part.instance).collect();
-    let solutions = solve_each(&parts, &report);
-    let lower_bound = total(&mut solutions.iter().map(|solution| solution.lower_bound));
-    let mut columns = reduced.forced;
-    for (part, solution) in reduced.components.iter().zip(solutions) {
-        columns.extend(part.original(&solution.columns));
+        };
+        let units = components.iter_mut().map(divide).collect();
+        Self { forced_cost: instance.cost_of(&forced), forced, components, units }
     }
-    (columns, lower_bound)
+
+    /// The whole's cost, from each component's.
+    fn total(&self, values: impl Iterator<Item = Cost>) -> Cost {
+        self.forced_cost + values.zip(&self.units).map(|(value, unit)| value * unit).sum::<Cost>()
+    }
+
+    /// The whole's solution, from each component's. With `trim` it has no needless column.
+    pub fn join(self, instance: &Instance, solutions: Vec<Solution>, trim: bool) -> Solution {
+        let lower_bound = self.total(solutions.iter().map(|solution| solution.lower_bound));
+        let mut columns = self.forced;
+        for (part, solution) in self.components.iter().zip(solutions) {
+            columns.extend(part.original(&solution.columns));
+        }
+        if trim && (instance.cost_of(&columns) > lower_bound || instance.costs.contains(&0)) {
+            columns = irredundant(instance, columns);
+        }
+        Solution::new(instance, columns, lower_bound)
+    }
 }
 
 /// All components advance together, so that a hard one cannot use up the others' time.
-fn search_each(parts: &[&Instance], limits: &Limits, report: &dyn Fn(&[Bounds])) -> Vec<Solution> {
-    let mut searches: Vec<Search> =
-        parts.par_iter().map(|part| Search::new(part, limits)).collect();
+pub(super) fn search_each(split: &Split, traces: Vec<Option<Trace>>, limits: &Limits) -> Vec<(Solution, Option<Trace>)> {
+    let parts = split.components.par_iter().zip(traces);
+    let mut searches: Vec<Search> = parts.map(|(part, trace)| Search::new(&part.instance, trace, limits)).collect();
     loop {
-        let bounds: Vec<Bounds> = searches
-            .iter()
-            .map(|search| Bounds { lower: search.lower_bound(), upper: search.cost })
-            .collect();
-        report(&bounds);
-        let unfinished: Vec<&mut Search> =
-            searches.iter_mut().filter(|search| !search.is_finished()).collect();
+        let lower = split.total(searches.iter().map(Search::lower_bound));
+        limits.report(Bounds { lower, upper: split.total(searches.iter().map(|search| search.cost)) });
+        let unfinished: Vec<&mut Search> = searches.iter_mut().filter(|search| !search.is_finished()).collect();
         if unfinished.is_empty() || limits.reached() {
-            let results = parts.iter().zip(searches).zip(bounds);
-            return results
-                .map(|((part, search), bounds)| Solution::new(part, search.cover, bounds.lower))
-                .collect();
+            let result = |(part, search): (&Part, Search)| {
+                let (lower_bound, (cover, trace)) = (search.lower_bound(), search.finish());
+                (Solution::new(&part.instance, cover, lower_bound), trace)
+            };
+            return split.components.iter().zip(searches).map(result).collect();
         }
         unfinished.into_par_iter().for_each(|search| search.advance(limits));
     }

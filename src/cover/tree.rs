@@ -11,8 +11,11 @@ use fixedbitset::FixedBitSet;
 use super::bitset;
 use super::certificate::Certificate;
 use super::instance::{Cost, Instance, Part};
+use super::trace::Event;
 use super::volume::{Effort, Estimate, ascend};
 use crate::Limits;
+
+pub const LANES: usize = 16;
 
 /// Past this many matrix entries along a branch, a node keeps its own matrix only if that is a
 /// good deal smaller than the last one kept. Memory then stays linear at any depth.
@@ -33,6 +36,7 @@ struct Base {
 
 /// The covers that extend a base by `take`, and then only by `allowed` columns.
 pub struct Node {
+    pub id: u64,
     base: Arc<Base>,
     take: Vec<u32>,
     allowed: FixedBitSet,
@@ -52,12 +56,12 @@ impl Node {
             spent: 0,
             entries_on_branch: 0,
         };
-        Self { base: Arc::new(base), take: Vec::new(), allowed, lower_bound }
+        Self { id: 0, base: Arc::new(base), take: Vec::new(), allowed, lower_bound }
     }
 
     /// What is left to cover for less than `limit` in all, with the lengths of its rows, once the
     /// columns that alone cover a row are taken. `None` if that is plainly impossible.
-    fn remainder(&mut self, limit: Cost) -> Option<(Part, Vec<u32>, Cost)> {
+    fn remainder(&mut self, limit: Cost, events: &mut Option<Vec<Event>>) -> Option<(Part, Vec<u32>, Cost)> {
         let instance = &self.base.part.instance;
         loop {
             let budget = limit.checked_sub(1 + self.base.spent + instance.cost_of(&self.take))?;
@@ -67,6 +71,11 @@ impl Node {
                 affordable.map(|column| column as u32),
             );
             let row_lengths = part.instance.row_lengths();
+            if let Some(events) = events {
+                let short = part.row_ids.iter().zip(&row_lengths).filter(|&(_, &length)| length <= 1);
+                let rows = short.map(|(&row, _)| self.base.part.row_ids[row as usize]).collect();
+                events.push(Event::Short { node: self.id, rows });
+            }
             if row_lengths.contains(&0) {
                 return None;
             }
@@ -93,11 +102,25 @@ pub struct Lane {
     pub stack: Vec<Node>,
     /// The best cover found since it was last taken from here.
     pub found: Option<Vec<u32>>,
+    /// What it has done since they were last taken from here, if a proof is being written.
+    pub events: Option<Vec<Event>>,
+    last_id: u64,
     limit: Cost,
     work: usize,
 }
 
 impl Lane {
+    /// Lanes number their nodes `number`, plus multiples of [`LANES`].
+    pub fn new(number: usize, is_traced: bool) -> Self {
+        Self { events: is_traced.then(Vec::new), last_id: number as u64, ..Self::default() }
+    }
+
+    fn note(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+
     /// Looks for covers that cost less than `limit`, for about `work` units. Returns the work done.
     pub fn run(&mut self, work: usize, limit: Cost, limits: &Limits) -> usize {
         (self.limit, self.work) = (limit, 0);
@@ -105,8 +128,12 @@ impl Lane {
             && !limits.reached()
             && let Some(node) = self.stack.pop()
         {
+            let (id, others) = (node.id, self.stack.len());
             if node.lower_bound < self.limit {
                 self.expand(node, limits);
+            }
+            if self.stack.len() == others {
+                self.note(|| Event::Closed { node: id });
             }
         }
         self.work
@@ -114,10 +141,12 @@ impl Lane {
 
     fn expand(&mut self, mut node: Node, limits: &Limits) {
         self.work += 4 * node.base.part.instance.columns.entries() + 1000;
-        let Some((part, row_lengths, budget)) = node.remainder(self.limit) else { return };
+        let Some((part, row_lengths, budget)) = node.remainder(self.limit, &mut self.events) else { return };
         let instance = &part.instance;
         let spent = self.limit - 1 - budget;
-        if instance.rows == 0 || bitset::is_promising(instance, &row_lengths, budget) {
+        // Trying all covers is fast, but each try would be a step of a proof.
+        let may_try_all = self.events.is_none();
+        if instance.rows == 0 || (may_try_all && bitset::is_promising(instance, &row_lengths, budget)) {
             let (cover, work) = match instance.rows {
                 0 => (Some(Vec::new()), 0),
                 _ => bitset::cheapest_cover(instance, &row_lengths, budget),
@@ -135,6 +164,7 @@ impl Lane {
         self.work +=
             steps * (instance.columns.entries() / 2 + 2 * (instance.rows + instance.width()));
         let certificate = Certificate::new(instance, &estimate.multipliers, budget);
+        self.note(|| certificate.event(node.id, |row| node.base.part.row_ids[part.row_ids[row as usize] as usize]));
         if certificate.refutes() {
             return;
         }
@@ -170,7 +200,10 @@ impl Lane {
             node.allowed.remove(column as usize);
             let (base, take, allowed) =
                 (node.base.clone(), node.take.clone(), node.allowed.clone());
-            self.stack.push(Node { base, take, allowed, ..node });
+            let children = [1, 2].map(|child| self.last_id + child * LANES as u64);
+            self.note(|| Event::Split { node: node.id, column: base.part.column_ids[column as usize], children });
+            self.stack.push(Node { id: children[0], base, take, allowed, ..node });
+            (node.id, self.last_id) = (children[1], children[1]);
             node.take.push(column);
         }
         self.stack.push(node);

@@ -4,6 +4,7 @@ mod cnf;
 mod encode;
 mod oracle;
 mod propagator;
+mod refutation;
 mod solver;
 
 pub(crate) use cnf::{Assignment, Cnf};

@@ -12,7 +12,7 @@ use super::rows::{Class, Classes, Rows};
 use super::runs::Runs;
 use super::ties::break_ties;
 use crate::Limits;
-use crate::cover::{self, Algorithm, Cost};
+use crate::cover::{self, Algorithm, Cost, Solution};
 use crate::error::{Error, Result};
 
 /// The time that planning gets even when the search has used it all.
@@ -132,34 +132,20 @@ pub fn minimize(suite: &Suite, request: &Request, limits: &Limits) -> Result<Min
         Objective::Executions => job.fewest_runs(request.algorithm),
         Objective::Tests | Objective::Cost => job.least_cover(request.algorithm),
     };
-    let Found { value, lower_bound, ties_are_broken, selection, plan_is_least } = found;
-    let amount = |value| job.objective.amount(suite, value);
-    let proved = value == lower_bound && ties_are_broken;
-    let status = if proved {
-        Status::Optimal
-    } else {
-        Status::Feasible { lower_bound: amount(lower_bound) }
-    };
-    Ok(Minimized {
-        objective: job.objective,
-        value: amount(value),
-        status,
-        selection,
-        plan_is_least,
-    })
+    Ok(job.minimized(found))
 }
 
 /// A result in the solver's whole numbers.
-struct Found {
+pub(super) struct Found {
     value: Cost,
-    lower_bound: Cost,
+    pub lower_bound: Cost,
     ties_are_broken: bool,
-    selection: Selection,
+    pub selection: Selection,
     plan_is_least: bool,
 }
 
 pub(super) struct Job<'a> {
-    suite: &'a Suite,
+    pub suite: &'a Suite,
     pub objective: Objective,
     pub roles: Roles,
     pub classes: Classes,
@@ -178,6 +164,16 @@ impl<'a> Job<'a> {
         })
     }
 
+    pub fn minimized(&self, found: Found) -> Minimized {
+        let Found { value, lower_bound, ties_are_broken, selection, plan_is_least } = found;
+        let amount = |value| self.objective.amount(self.suite, value);
+        let status = match value == lower_bound && ties_are_broken {
+            true => Status::Optimal,
+            false => Status::Feasible { lower_bound: amount(lower_bound) },
+        };
+        Minimized { objective: self.objective, value: amount(value), status, selection, plan_is_least }
+    }
+
     fn least_cover(&self, algorithm: Algorithm) -> Found {
         let Self { suite, roles, limits, .. } = self;
         let solution = match &suite.line {
@@ -186,8 +182,13 @@ impl<'a> Job<'a> {
                 cover::solve_with(&self.joint_rows().instance, &roles.kept(), algorithm, limits)
             }
         };
+        self.found(solution)
+    }
+
+    /// A cover whose columns are the tests, with its plan.
+    pub fn found(&self, solution: Solution) -> Found {
         let tests: Vec<TestId> = solution.columns.into_iter().map(TestId).collect();
-        let (plan, is_least) = suite.products().map(|_| self.least_plan(&tests)).unzip();
+        let (plan, is_least) = self.suite.products().map(|_| self.least_plan(&tests)).unzip();
         Found {
             value: solution.cost,
             lower_bound: solution.lower_bound,
@@ -197,7 +198,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn fewest_runs(&self, algorithm: Algorithm) -> Found {
+    pub fn fewest_runs(&self, algorithm: Algorithm) -> Found {
         let runs = Runs::new(self.suite, &self.classes, &self.roles, self.limits);
         let (mut covers, lower_bound) = runs.solve(algorithm, self.limits);
         let mut ties_are_broken = self.classes.len() <= 1;
@@ -220,7 +221,7 @@ impl<'a> Job<'a> {
         Found { value, lower_bound, ties_are_broken, selection, plan_is_least }
     }
 
-    fn costs(&self) -> Vec<Cost> {
+    pub fn costs(&self) -> Vec<Cost> {
         let costs = self.suite.costs.as_ref().filter(|_| self.objective == Objective::Cost);
         costs.cloned().unwrap_or_else(|| vec![1; self.suite.tests().len()])
     }

@@ -49,7 +49,7 @@ impl<'a> Runs<'a> {
                 .collect();
             forced.dedup();
             let rest = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
-            let reduced = reduce(&rest.instance, Keep::All, limits);
+            let reduced = reduce(&rest.instance, Keep::All, None, limits);
             forced.extend(rest.original(&reduced.forced));
             let components = reduced.components.into_iter();
             let components = components.map(|part| Component {

@@ -5,6 +5,7 @@ mod generate;
 mod measured;
 mod minimize;
 mod model;
+mod proof;
 mod real_data;
 mod sandbox;
 mod select;

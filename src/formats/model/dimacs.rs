@@ -131,10 +131,5 @@ pub fn write_dimacs(out: &mut dyn Write, model: &FeatureModel) -> io::Result<()>
     if cnf.variables > model.features().len() {
         writeln!(out, "{HELPERS} {}", cnf.variables - model.features().len())?;
     }
-    writeln!(out, "p cnf {} {}", cnf.variables, cnf.clauses.len())?;
-    for clause in &cnf.clauses {
-        clause.iter().try_for_each(|literal| write!(out, "{} ", literal.to_dimacs()))?;
-        writeln!(out, "0")?;
-    }
-    Ok(())
+    cnf.write_clauses(out)
 }

@@ -4,6 +4,9 @@
 //! fault there cannot hide here. Each pass over the relation checks 64 products, a bit each.
 //! Products too many to list are checked by a SAT query for each goal and test that went.
 
+mod problem;
+
+pub use problem::{Claimed, ClaimedRow, check_problem};
 use rayon::prelude::*;
 
 use crate::bits::ones;
