@@ -95,9 +95,16 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     let limits =
         progress.watching(limits, move |value| Amount::from_steps(value, decimals).to_string());
     let result = match &arguments.proof {
-Some(folder) => super::proof::minimize(&suite, &request, folder, &arguments.inputs, &limits, &arguments.search)?,
-None => minimize(&suite, &request, &limits)?,
-};
+        Some(folder) => super::proof::minimize(
+            &suite,
+            &request,
+            folder,
+            &arguments.inputs,
+            &limits,
+            &arguments.search,
+        )?,
+        None => minimize(&suite, &request, &limits)?,
+    };
     let verdict = verify(&suite, &result.selection, &arguments.search.around_search())?;
     drop(progress);
     // Two checks may find different witnesses of one loss.

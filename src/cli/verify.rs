@@ -43,7 +43,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     let (suite, _) = read(&arguments.inputs, needs_plan, &arguments.search)?;
     let selection = read_selection(&file, &suite)?;
     if let Some(folder) = &arguments.proof {
-        return proof::recheck(&suite, &selection, folder, arguments.json, &arguments.search.limits());
+        return proof::recheck(
+            &suite,
+            &selection,
+            folder,
+            arguments.json,
+            &arguments.search.limits(),
+        );
     }
     let verdict = verify(&suite, &selection, &arguments.search.limits())?;
     output::print_report(

@@ -45,7 +45,10 @@ impl Certificate {
 
     /// This certificate as a step of a proof. `row_id` gives a row's number in the component.
     pub fn event(&self, node: u64, row_id: impl Fn(u32) -> u32) -> Event {
-        let prices = (0..).zip(&self.prices).filter(|&(_, &price)| price > 0).map(|(row, &price)| (row_id(row), price));
+        let prices = (0..)
+            .zip(&self.prices)
+            .filter(|&(_, &price)| price > 0)
+            .map(|(row, &price)| (row_id(row), price));
         Event::Bound { node, prices: prices.collect(), shift: self.shift }
     }
 

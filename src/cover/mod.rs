@@ -21,11 +21,11 @@ mod instance;
 mod local_search;
 mod proof;
 mod reduce;
-mod trace;
 mod root;
 mod search;
 mod sets;
 mod solve;
+mod trace;
 mod tree;
 mod volume;
 

@@ -14,23 +14,39 @@ use crate::Limits;
 
 /// Solves like `solve_with`, and writes the proof up to its conclusion. The problem has a constraint
 /// for each row, and then one for each of `kept`.
-pub fn solve_with_proof(instance: &Instance, kept: &[u32], limits: &Limits, out: &mut dyn Write) -> io::Result<Solution> {
+pub fn solve_with_proof(
+    instance: &Instance,
+    kept: &[u32],
+    limits: &Limits,
+    out: &mut dyn Write,
+) -> io::Result<Solution> {
     let rest = instance.restricted(&instance.uncovered_by(kept), instance.all_columns());
     let (spent, mut swaps) = (instance.cost_of(kept), Vec::new());
-    let (split, limits) = (Split::new(&rest.instance, Some(&mut swaps), limits), limits.offset(spent));
-    let traces = split.components.iter().enumerate().map(|(number, part)| Some(Trace::new(number, rest.original(&part.column_ids))));
-    let (solutions, traces): (Vec<_>, Vec<_>) = search_each(&split, traces.collect(), &limits).into_iter().unzip();
+    let (split, limits) =
+        (Split::new(&rest.instance, Some(&mut swaps), limits), limits.offset(spent));
+    let traces = split
+        .components
+        .iter()
+        .enumerate()
+        .map(|(number, part)| Some(Trace::new(number, rest.original(&part.column_ids))));
+    let (solutions, traces): (Vec<_>, Vec<_>) =
+        search_each(&split, traces.collect(), &limits).into_iter().unzip();
 
     writeln!(out, "pseudo-Boolean proof version 3.0\nf {};", instance.rows + kept.len())?;
     let variable = |column: u32| rest.column_ids[column as usize] + 1;
-    for Swap { column, by } in swaps {
-        write!(out, "red 1 ~x{0} >= 1 : x{0} -> 0", variable(column))?;
+    for Swap { columns, by } in swaps {
+        write!(out, "red")?;
+        columns.iter().try_for_each(|&column| write!(out, " 1 ~x{}", variable(column)))?;
+        write!(out, " >= {} :", columns.len())?;
+        columns.iter().try_for_each(|&column| write!(out, " x{} -> 0", variable(column)))?;
         by.into_iter().try_for_each(|other| write!(out, " x{} -> 1", variable(other)))?;
         writeln!(out, ";")?;
     }
     let forced = [kept, &rest.original(&split.forced)].concat();
     write!(out, "@bound rup")?;
-    forced.iter().try_for_each(|&column| write!(out, " {} x{}", instance.costs[column as usize], column + 1))?;
+    forced.iter().try_for_each(|&column| {
+        write!(out, " {} x{}", instance.costs[column as usize], column + 1)
+    })?;
     writeln!(out, " >= {};", instance.cost_of(&forced))?;
     let mut sum = String::new();
     for (number, (part, trace)) in split.components.iter().zip(traces).enumerate() {
@@ -38,7 +54,11 @@ pub fn solve_with_proof(instance: &Instance, kept: &[u32], limits: &Limits, out:
         let Some(trace) = trace.filter(|_| bound > 0) else { continue };
         let variable = |column: u32| variable(part.column_ids[column as usize]);
         let terms = |sign: &str| -> String {
-            own.all_columns().map(|column| format!(" {} {sign}x{}", own.costs[column as usize], variable(column))).collect()
+            own.all_columns()
+                .map(|column| {
+                    format!(" {} {sign}x{}", own.costs[column as usize], variable(column))
+                })
+                .collect()
         };
         let saved = own.costs.iter().sum::<Cost>() + 1 - bound;
         writeln!(out, "@budget red {saved} ~b{number}{} >= {saved} : b{number} -> 0;", terms("~"))?;
@@ -59,8 +79,17 @@ pub fn solve_with_proof(instance: &Instance, kept: &[u32], limits: &Limits, out:
 }
 
 /// Ends a proof with its `lower_bound`, and with the cost of the cover `columns` as the upper one.
-pub fn conclude(instance: &Instance, columns: &[u32], lower_bound: Cost, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "output NONE;\nconclusion BOUNDS {lower_bound} : @bound {} :", instance.cost_of(columns))?;
+pub fn conclude(
+    instance: &Instance,
+    columns: &[u32],
+    lower_bound: Cost,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(
+        out,
+        "output NONE;\nconclusion BOUNDS {lower_bound} : @bound {} :",
+        instance.cost_of(columns)
+    )?;
     let mut signs = vec!["~"; instance.width()];
     columns.iter().for_each(|&column| signs[column as usize] = "");
     (1..).zip(signs).try_for_each(|(variable, sign)| write!(out, " {sign}x{variable}"))?;

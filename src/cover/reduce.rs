@@ -4,6 +4,8 @@
 //! is small before it is ever transposed. Source: Beasley, "An algorithm for set covering
 //! problem" (1987).
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use petgraph::unionfind::UnionFind;
 
 use super::containment::Containment;
@@ -25,22 +27,27 @@ pub enum Keep {
     All,
 }
 
-/// A column that is dropped, and those that cover its rows for no more.
+/// Columns that are dropped, and those that cover the rows of each for no more than it costs.
 pub struct Swap {
-    pub column: u32,
+    pub columns: Vec<u32>,
     pub by: Vec<u32>,
 }
 
 /// Each dropped column is added to `swaps`, if they are asked for.
-pub fn reduce(instance: &Instance, keep: Keep, mut swaps: Option<&mut Vec<Swap>>, limits: &Limits) -> Reduced {
+pub fn reduce(
+    instance: &Instance,
+    keep: Keep,
+    mut swaps: Option<&mut Vec<Swap>>,
+    limits: &Limits,
+) -> Reduced {
     let mut forced = instance.essential(&instance.row_lengths());
     let mut part = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
     while part.instance.rows > 0 && !limits.reached() {
         let current = &part.instance;
+        let mut groups: BTreeMap<BTreeSet<u32>, Vec<u32>> = BTreeMap::new();
         let mut swap = |column: u32, by: &mut dyn Iterator<Item = u32>| {
-            if let Some(swaps) = &mut swaps {
-                let by: std::collections::BTreeSet<u32> = by.map(|own| part.column_ids[own as usize]).collect();
-                swaps.push(Swap { column: part.column_ids[column as usize], by: by.into_iter().collect() });
+            if swaps.is_some() {
+                groups.entry(by.collect()).or_default().push(column);
             }
         };
         let essential = current.essential(&current.row_lengths());
@@ -61,6 +68,13 @@ pub fn reduce(instance: &Instance, keep: Keep, mut swaps: Option<&mut Vec<Swap>>
             }
             current.restricted(&open, columns)
         };
+        let original = |(by, columns): (BTreeSet<u32>, Vec<u32>)| Swap {
+            columns: part.original(&columns),
+            by: part.original(&Vec::from_iter(by)),
+        };
+        if let Some(swaps) = &mut swaps {
+            swaps.extend(groups.into_iter().map(original));
+        }
         let removed = current.columns.entries() - smaller.instance.columns.entries();
         part = part.nested(smaller);
         // A chain of reductions that each remove a sliver would cost a pass over the matrix apiece.
@@ -108,15 +122,25 @@ fn without_overpriced(instance: &Instance, swap: Swapping) -> Option<Part> {
 /// The columns that no other contains at no more cost. Of equal columns the first stays.
 fn undominated_columns(instance: &Instance, by_row: &Sets, swap: Swapping) -> Vec<u32> {
     let mut containment = Containment::new(&instance.columns, by_row);
-    let mut kept = vec![true; instance.width()];
+    // Each column's replacement, which is the column itself while it stays.
+    let mut heirs: Vec<u32> = instance.all_columns().collect();
+    let mut dropped = Vec::new();
     for column in (0..instance.width()).rev() {
-        let replaces =
-            |other: usize| kept[other] && instance.costs[other] <= instance.costs[column];
+        let replaces = |other: usize| {
+            heirs[other] as usize == other && instance.costs[other] <= instance.costs[column]
+        };
         let better = containment.supersets(column, replaces).next();
-        kept[column] = better.is_none();
-        better.into_iter().for_each(|other| swap(column as u32, &mut [other as u32].into_iter()));
+        if let Some(other) = better {
+            heirs[column] = other as u32;
+            dropped.push(column);
+        }
     }
-    instance.all_columns().filter(|&column| kept[column as usize]).collect()
+    // A replacement that was dropped later has its own final one by now.
+    for column in dropped.into_iter().rev() {
+        heirs[column] = heirs[heirs[column] as usize];
+        swap(column as u32, &mut [heirs[column]].into_iter());
+    }
+    instance.all_columns().filter(|&column| heirs[column as usize] == column).collect()
 }
 
 /// For each row, whether it still matters: covering a row covers all rows that contain it.

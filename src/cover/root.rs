@@ -25,7 +25,8 @@ impl Root {
     /// `instance` has a row.
     pub fn new(instance: &Instance, limits: &Limits) -> Self {
         let cover = irredundant(instance, greedy(instance));
-        let mut root = Self { cover, lower_bound: 0, budget: 0, estimate: Estimate::initial(instance) };
+        let mut root =
+            Self { cover, lower_bound: 0, budget: 0, estimate: Estimate::initial(instance) };
         let is_wide = instance.width() > 4 * CORE_PER_ROW * instance.rows;
         let (rounds, steps) = if is_wide { (30, 150) } else { (2, 90) };
         let mut working = root.estimate.clone();

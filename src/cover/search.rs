@@ -39,11 +39,14 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(instance: &'a Instance, mut trace: Option<Trace>, limits: &Limits) -> Self {
         let Root { cover, lower_bound, estimate, budget } = Root::new(instance, limits);
-if let Some(trace) = &mut trace {
-  trace.extend([Certificate::new(instance, &estimate.multipliers, budget).event(0, |row| row)]);
-}
+        if let Some(trace) = &mut trace {
+            trace.extend([
+                Certificate::new(instance, &estimate.multipliers, budget).event(0, |row| row)
+            ]);
+        }
         let cost = instance.cost_of(&cover);
-        let mut search = Self { instance, cover, cost, lanes: Vec::new(), local: None, trace, work: 0 };
+        let mut search =
+            Self { instance, cover, cost, lanes: Vec::new(), local: None, trace, work: 0 };
         if lower_bound < cost {
             let certificate = Certificate::new(instance, &estimate.multipliers, cost - 1);
             let part = instance.with_columns(core(instance, &certificate, &search.cover));
@@ -95,7 +98,8 @@ if let Some(trace) = &mut trace {
         for lane in 0..self.lanes.len() {
             let found = self.lanes[lane].found.take();
             self.offer(found);
-            if let Some((trace, events)) = self.trace.as_mut().zip(self.lanes[lane].events.as_mut()) {
+            if let Some((trace, events)) = self.trace.as_mut().zip(self.lanes[lane].events.as_mut())
+            {
                 trace.extend(events.drain(..));
             }
         }
@@ -106,7 +110,9 @@ if let Some(trace) = &mut trace {
     pub fn finish(mut self) -> (Vec<u32>, Option<Trace>) {
         let open = self.lanes.iter().flat_map(|lane| &lane.stack).map(|node| node.id);
         if let Some(trace) = &mut self.trace {
-            trace.extend(open.chain(self.lanes.is_empty().then_some(0)).map(|node| Event::Closed { node }));
+            trace.extend(
+                open.chain(self.lanes.is_empty().then_some(0)).map(|node| Event::Closed { node }),
+            );
         }
         (self.cover, self.trace)
     }

@@ -114,7 +114,10 @@ impl Split {
         // Bounds round up to whole units, so the largest possible unit prunes most.
         let divide = |part: &mut Part| {
             let costs = &mut part.instance.costs;
-            let unit = costs.iter().fold(0, |unit: Cost, cost| if unit == 1 { 1 } else { unit.gcd(cost) }).max(1);
+            let unit = costs
+                .iter()
+                .fold(0, |unit: Cost, cost| if unit == 1 { 1 } else { unit.gcd(cost) })
+                .max(1);
             costs.iter_mut().for_each(|cost| *cost /= unit);
             unit
         };
@@ -142,13 +145,22 @@ impl Split {
 }
 
 /// All components advance together, so that a hard one cannot use up the others' time.
-pub(super) fn search_each(split: &Split, traces: Vec<Option<Trace>>, limits: &Limits) -> Vec<(Solution, Option<Trace>)> {
+pub(super) fn search_each(
+    split: &Split,
+    traces: Vec<Option<Trace>>,
+    limits: &Limits,
+) -> Vec<(Solution, Option<Trace>)> {
     let parts = split.components.par_iter().zip(traces);
-    let mut searches: Vec<Search> = parts.map(|(part, trace)| Search::new(&part.instance, trace, limits)).collect();
+    let mut searches: Vec<Search> =
+        parts.map(|(part, trace)| Search::new(&part.instance, trace, limits)).collect();
     loop {
         let lower = split.total(searches.iter().map(Search::lower_bound));
-        limits.report(Bounds { lower, upper: split.total(searches.iter().map(|search| search.cost)) });
-        let unfinished: Vec<&mut Search> = searches.iter_mut().filter(|search| !search.is_finished()).collect();
+        limits.report(Bounds {
+            lower,
+            upper: split.total(searches.iter().map(|search| search.cost)),
+        });
+        let unfinished: Vec<&mut Search> =
+            searches.iter_mut().filter(|search| !search.is_finished()).collect();
         if unfinished.is_empty() || limits.reached() {
             let result = |(part, search): (&Part, Search)| {
                 let (lower_bound, (cover, trace)) = (search.lower_bound(), search.finish());

@@ -18,12 +18,25 @@ const IN_MEMORY: usize = 64 << 10;
 /// Rows and columns are the component's. A node keeps its number until it is split.
 pub enum Event {
     /// Rows with their multipliers, which are scaled by 2 to the power of `shift`.
-    Bound { node: u64, prices: Vec<(u32, i64)>, shift: i32 },
+    Bound {
+        node: u64,
+        prices: Vec<(u32, i64)>,
+        shift: i32,
+    },
     /// These rows have one column left, or none.
-    Short { node: u64, rows: Vec<u32> },
+    Short {
+        node: u64,
+        rows: Vec<u32>,
+    },
     /// Into the nodes without `column` and with it.
-    Split { node: u64, column: u32, children: [u64; 2] },
-    Closed { node: u64 },
+    Split {
+        node: u64,
+        column: u32,
+        children: [u64; 2],
+    },
+    Closed {
+        node: u64,
+    },
 }
 
 #[derive(Default)]
@@ -49,7 +62,7 @@ pub struct Trace {
 impl Trace {
     /// The root is node 0.
     pub fn new(component: usize, variables: Vec<u32>) -> Self {
- let root = Open { clause: format!("1 ~b{component} "), ..Open::default() };
+        let root = Open { clause: format!("1 ~b{component} "), ..Open::default() };
         let (open, spool) = (HashMap::from_iter([(0, root)]), Ok(SpooledTempFile::new(IN_MEMORY)));
         Self { variables, open, bounds: 0, text: String::new(), spool }
     }
@@ -101,7 +114,9 @@ impl Trace {
 
     /// Derives the clause of `node`. Returns its parent if that has no open child left.
     fn close(&mut self, node: u64) -> Result<Option<u64>, std::fmt::Error> {
-        let path: Vec<&Open> = std::iter::successors(self.open.get(&node), |own| self.open.get(&own.parent?)).collect();
+        let path: Vec<&Open> =
+            std::iter::successors(self.open.get(&node), |own| self.open.get(&own.parent?))
+                .collect();
         let children: String = path[0].children.iter().map(|child| format!(" @c{child}")).collect();
         write!(self.text, "@c{node} rup ")?;
         self.text.extend(path.iter().map(|own| own.clause.as_str()));

@@ -61,7 +61,11 @@ impl Node {
 
     /// What is left to cover for less than `limit` in all, with the lengths of its rows, once the
     /// columns that alone cover a row are taken. `None` if that is plainly impossible.
-    fn remainder(&mut self, limit: Cost, events: &mut Option<Vec<Event>>) -> Option<(Part, Vec<u32>, Cost)> {
+    fn remainder(
+        &mut self,
+        limit: Cost,
+        events: &mut Option<Vec<Event>>,
+    ) -> Option<(Part, Vec<u32>, Cost)> {
         let instance = &self.base.part.instance;
         loop {
             let budget = limit.checked_sub(1 + self.base.spent + instance.cost_of(&self.take))?;
@@ -72,7 +76,8 @@ impl Node {
             );
             let row_lengths = part.instance.row_lengths();
             if let Some(events) = events {
-                let short = part.row_ids.iter().zip(&row_lengths).filter(|&(_, &length)| length <= 1);
+                let short =
+                    part.row_ids.iter().zip(&row_lengths).filter(|&(_, &length)| length <= 1);
                 let rows = short.map(|(&row, _)| self.base.part.row_ids[row as usize]).collect();
                 events.push(Event::Short { node: self.id, rows });
             }
@@ -141,12 +146,16 @@ impl Lane {
 
     fn expand(&mut self, mut node: Node, limits: &Limits) {
         self.work += 4 * node.base.part.instance.columns.entries() + 1000;
-        let Some((part, row_lengths, budget)) = node.remainder(self.limit, &mut self.events) else { return };
+        let Some((part, row_lengths, budget)) = node.remainder(self.limit, &mut self.events) else {
+            return;
+        };
         let instance = &part.instance;
         let spent = self.limit - 1 - budget;
         // Trying all covers is fast, but each try would be a step of a proof.
         let may_try_all = self.events.is_none();
-        if instance.rows == 0 || (may_try_all && bitset::is_promising(instance, &row_lengths, budget)) {
+        if instance.rows == 0
+            || (may_try_all && bitset::is_promising(instance, &row_lengths, budget))
+        {
             let (cover, work) = match instance.rows {
                 0 => (Some(Vec::new()), 0),
                 _ => bitset::cheapest_cover(instance, &row_lengths, budget),
@@ -164,7 +173,10 @@ impl Lane {
         self.work +=
             steps * (instance.columns.entries() / 2 + 2 * (instance.rows + instance.width()));
         let certificate = Certificate::new(instance, &estimate.multipliers, budget);
-        self.note(|| certificate.event(node.id, |row| node.base.part.row_ids[part.row_ids[row as usize] as usize]));
+        self.note(|| {
+            certificate
+                .event(node.id, |row| node.base.part.row_ids[part.row_ids[row as usize] as usize])
+        });
         if certificate.refutes() {
             return;
         }
@@ -201,7 +213,11 @@ impl Lane {
             let (base, take, allowed) =
                 (node.base.clone(), node.take.clone(), node.allowed.clone());
             let children = [1, 2].map(|child| self.last_id + child * LANES as u64);
-            self.note(|| Event::Split { node: node.id, column: base.part.column_ids[column as usize], children });
+            self.note(|| Event::Split {
+                node: node.id,
+                column: base.part.column_ids[column as usize],
+                children,
+            });
             self.stack.push(Node { id: children[0], base, take, allowed, ..node });
             (node.id, self.last_id) = (children[1], children[1]);
             node.take.push(column);

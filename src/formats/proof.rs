@@ -29,13 +29,21 @@ struct Manifest {
 pub type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
 
 /// The name and the writer of the problem, of its tables, and of what was asked.
-pub fn problem_files<'a>(suite: &'a Suite, request: &'a Request, program: &'a Program) -> [(&'static str, Writer<'a>); 4] {
+pub fn problem_files<'a>(
+    suite: &'a Suite,
+    request: &'a Request,
+    program: &'a Program,
+) -> [(&'static str, Writer<'a>); 4] {
     let product_name = |product: &Product| suite.product_name(product).unwrap_or_default();
     let variables = move |out: &mut dyn Write| {
         let mut table = TableWriter::new(out);
         table.row(["variable", "test", "product"])?;
         for (number, &(test, product)) in (1..).zip(&program.columns) {
-            table.row([&*format!("x{number}"), suite.test_name(test), product.map_or("", |own| product_name(&Product::Listed(own)))])?;
+            table.row([
+                &*format!("x{number}"),
+                suite.test_name(test),
+                product.map_or("", |own| product_name(&Product::Listed(own))),
+            ])?;
         }
         table.finish()
     };
@@ -45,15 +53,27 @@ pub fn problem_files<'a>(suite: &'a Suite, request: &'a Request, program: &'a Pr
         for (number, pair) in (1..).zip(&program.pairs) {
             let differences = serde_json::to_string(&suite.differences_of(&pair.product))?;
             let differences = if suite.is_unlisted() { &differences } else { "" };
-            table.row([&number.to_string(), suite.goal_name(pair.goal), product_name(&pair.product), differences])?;
+            table.row([
+                &number.to_string(),
+                suite.goal_name(pair.goal),
+                product_name(&pair.product),
+                differences,
+            ])?;
         }
         table.finish()
     };
     let manifest = move |out: &mut dyn Write| {
-        let names = |tests: &[TestId]| tests.iter().map(|&test| suite.test_name(test).to_owned()).collect();
+        let names =
+            |tests: &[TestId]| tests.iter().map(|&test| suite.test_name(test).to_owned()).collect();
         let base = suite.base_features().into_iter().map(str::to_owned).collect();
         let minimized = program.objective.name().to_owned();
-        let manifest = Manifest { version: VERSION, minimized, keep: names(&request.keep), exclude: names(&request.exclude), base };
+        let manifest = Manifest {
+            version: VERSION,
+            minimized,
+            keep: names(&request.keep),
+            exclude: names(&request.exclude),
+            base,
+        };
         Ok(serde_json::to_writer_pretty(out, &manifest)?)
     };
     [
@@ -65,8 +85,15 @@ pub fn problem_files<'a>(suite: &'a Suite, request: &'a Request, program: &'a Pr
 }
 
 fn write_opb(out: &mut dyn Write, Program { instance, kept, .. }: &Program) -> io::Result<()> {
-    write!(out, "* #variable= {} #constraint= {}\nmin:", instance.width(), instance.height() + kept.len())?;
-    (1..).zip(&instance.costs).try_for_each(|(variable, cost)| write!(out, " {cost} x{variable}"))?;
+    write!(
+        out,
+        "* #variable= {} #constraint= {}\nmin:",
+        instance.width(),
+        instance.height() + kept.len()
+    )?;
+    (1..)
+        .zip(&instance.costs)
+        .try_for_each(|(variable, cost)| write!(out, " {cost} x{variable}"))?;
     writeln!(out, " ;")?;
     let (mut line, mut number) = (String::new(), itoa::Buffer::new());
     for row in instance.by_row().iter().chain(kept.chunks(1)) {
@@ -81,13 +108,25 @@ fn write_opb(out: &mut dyn Write, Program { instance, kept, .. }: &Program) -> i
 /// Reads what the proof in `folder` says about `suite`.
 pub fn read_proof(folder: &Path, suite: &Suite) -> Result<Claimed> {
     let Manifest { minimized, keep, exclude, base, .. } = read_manifest(folder)?;
-    let tests = |names: Vec<String>| names.iter().map(|name| suite.find_test(name)).collect::<Result<Vec<_>>>();
-    let objective = clap::ValueEnum::from_str(&minimized, false).ok();
-    let mut claimed = Claimed { request: Request { objective, keep: tests(keep)?, exclude: tests(exclude)?, ..Request::default() }, base, ..Claimed::default() };
-    let product = |table: &Table| match (suite.products(), utf8(table.optional(table.column("product")?))?) {
-        (Some(products), name) if !name.is_empty() => products.find(name).map(Some),
-        _ => Ok(None),
+    let tests = |names: Vec<String>| {
+        names.iter().map(|name| suite.find_test(name)).collect::<Result<Vec<_>>>()
     };
+    let objective = clap::ValueEnum::from_str(&minimized, false).ok();
+    let mut claimed = Claimed {
+        request: Request {
+            objective,
+            keep: tests(keep)?,
+            exclude: tests(exclude)?,
+            ..Request::default()
+        },
+        base,
+        ..Claimed::default()
+    };
+    let product =
+        |table: &Table| match (suite.products(), utf8(table.optional(table.column("product")?))?) {
+            (Some(products), name) if !name.is_empty() => products.find(name).map(Some),
+            _ => Ok(None),
+        };
     Source::read(&folder.join("variables.csv"), |source| {
         Table::read(source, "test", |table| {
             while table.advance()? {
@@ -99,9 +138,16 @@ pub fn read_proof(folder: &Path, suite: &Suite) -> Result<Claimed> {
     Source::read(&folder.join("rows.csv"), |source| {
         Table::read(source, "goal", |table| {
             while table.advance()? {
-                let text = Some(table.text(table.key + 2)?).filter(|text| !text.is_empty()).unwrap_or("[]");
-                let differences = parse(text, "a list of features", REMEDY).map_err(|error| error.on_line(table.line()))?;
-                claimed.rows.push(ClaimedRow { goal: table.text(table.key)?.to_owned(), product: product(table)?, differences });
+                let text = Some(table.text(table.key + 2)?)
+                    .filter(|text| !text.is_empty())
+                    .unwrap_or("[]");
+                let differences = parse(text, "a list of features", REMEDY)
+                    .map_err(|error| error.on_line(table.line()))?;
+                claimed.rows.push(ClaimedRow {
+                    goal: table.text(table.key)?.to_owned(),
+                    product: product(table)?,
+                    differences,
+                });
             }
             Ok(())
         })
@@ -117,7 +163,11 @@ fn read_manifest(folder: &Path) -> Result<Manifest> {
     Source::read(&folder.join("proof.json"), |source| {
         let manifest: Manifest = parse(&source.into_text()?, "a proof's description", REMEDY)?;
         if manifest.version != VERSION {
-            return Err(Error::new(format!("this proof has the unknown version {}", manifest.version)).with_remedy("use a newer suitecut"));
+            return Err(Error::new(format!(
+                "this proof has the unknown version {}",
+                manifest.version
+            ))
+            .with_remedy("use a newer suitecut"));
         }
         Ok(manifest)
     })
@@ -134,7 +184,11 @@ fn unexpected(text: &str) -> Error {
 
 /// The position of a variable such as `x1`.
 fn variable(word: &str) -> Option<usize> {
-    word.strip_prefix('x').filter(|digits| !digits.starts_with(['0', '+']))?.parse::<usize>().ok()?.checked_sub(1)
+    word.strip_prefix('x')
+        .filter(|digits| !digits.starts_with(['0', '+']))?
+        .parse::<usize>()
+        .ok()?
+        .checked_sub(1)
 }
 
 /// Only the forms that [`write_opb`] writes are read, so that a checker cannot see more than this does.
@@ -142,19 +196,33 @@ fn read_opb(path: &Path, claimed: &mut Claimed) -> Result<()> {
     let mut line = |text: &str| {
         let words: Vec<&str> = text.split_ascii_whitespace().collect();
         let terms = |words: &[&str]| -> Option<Vec<(u128, usize)>> {
-            words.chunks(2).map(|term| Some((term[0].parse().ok()?, variable(term.get(1)?)?))).collect()
+            words
+                .chunks(2)
+                .map(|term| Some((term[0].parse().ok()?, variable(term.get(1)?)?)))
+                .collect()
         };
         match words[..] {
             [] | ["*", ..] if !text.contains('\r') => {}
-            ["min:", ref sum @ .., ";"] if claimed.objective.is_empty() => claimed.objective = terms(sum)?,
+            ["min:", ref sum @ .., ";"] if claimed.objective.is_empty() => {
+                claimed.objective = terms(sum)?
+            }
             [ref sum @ .., ">=", "1", ";"] => {
-                claimed.constraints.push(terms(sum)?.into_iter().map(|(weight, own)| (weight == 1).then_some(own)).collect::<Option<_>>()?);
+                claimed.constraints.push(
+                    terms(sum)?
+                        .into_iter()
+                        .map(|(weight, own)| (weight == 1).then_some(own))
+                        .collect::<Option<_>>()?,
+                );
             }
             _ => return None,
         }
         Some(())
     };
-    Source::read(path, |source| source.for_each_line(|bytes| utf8(bytes).and_then(|text| line(text).ok_or_else(|| unexpected(text)))))
+    Source::read(path, |source| {
+        source.for_each_line(|bytes| {
+            utf8(bytes).and_then(|text| line(text).ok_or_else(|| unexpected(text)))
+        })
+    })
 }
 
 /// The proof's last three lines are its conclusion.
@@ -169,12 +237,31 @@ fn read_conclusion(path: &Path, claimed: &mut Claimed) -> Result<()> {
     Source::read(path, |source| source.for_each_line(&mut line))?;
     let words: Vec<&str> = tail.split([' ', ';']).filter(|word| !word.is_empty()).collect();
     let conclusion = || match words[..] {
-        ["output", "NONE", "conclusion", "BOUNDS", lower, ":", "@bound", upper, ":", ref literals @ .., "end", "pseudo-Boolean", "proof"] => {
-            let chosen = literals.iter().filter(|word| !word.starts_with('~')).map(|word| variable(word));
+        [
+            "output",
+            "NONE",
+            "conclusion",
+            "BOUNDS",
+            lower,
+            ":",
+            "@bound",
+            upper,
+            ":",
+            ref literals @ ..,
+            "end",
+            "pseudo-Boolean",
+            "proof",
+        ] => {
+            let chosen =
+                literals.iter().filter(|word| !word.starts_with('~')).map(|word| variable(word));
             Some((lower.parse().ok()?, upper.parse().ok()?, chosen.collect::<Option<_>>()?))
         }
         _ => None,
     };
-    (claimed.lower_bound, claimed.upper_bound, claimed.chosen) = conclusion().ok_or_else(|| Error::new("the proof does not end in a conclusion with bounds").with_remedy(REMEDY).in_file(path))?;
+    (claimed.lower_bound, claimed.upper_bound, claimed.chosen) = conclusion().ok_or_else(|| {
+        Error::new("the proof does not end in a conclusion with bounds")
+            .with_remedy(REMEDY)
+            .in_file(path)
+    })?;
     Ok(())
 }

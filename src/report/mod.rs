@@ -19,8 +19,8 @@ pub use diagram::{Diagram, Notation};
 pub use machine::draw_machine;
 pub use minimized::MinimizeReport;
 pub use model::{AnalysisReport, CheckReport, CountReport};
-pub use proof::ProofReport;
 pub use paths::PathsReport;
+pub use proof::ProofReport;
 pub use simulation::{SentencesReport, SimulationReport};
 pub use verdict::VerifyReport;
 

@@ -29,7 +29,11 @@ impl ProofReport<'_> {
     }
 
     fn command(&self) -> String {
-        let quoted = |name: &str| shlex::try_quote(&self.folder.join(name).to_string_lossy()).unwrap_or_default().into_owned();
+        let quoted = |name: &str| {
+            shlex::try_quote(&self.folder.join(name).to_string_lossy())
+                .unwrap_or_default()
+                .into_owned()
+        };
         format!("veripb {} {}", quoted("problem.opb"), quoted("proof.pbp"))
     }
 
@@ -49,12 +53,21 @@ impl Report for ProofReport<'_> {
         if let Some(flaw) = self.flaw {
             return writeln!(out, "rejected: {}", printable(flaw));
         }
-        let [lower, upper] = [claimed.lower_bound, claimed.upper_bound].map(|own| objective.amount(suite, own));
-        writeln!(out, "checked: the {} are real requirements, and the costs and the suite match", counted(claimed.rows.len(), "row"))?;
+        let [lower, upper] =
+            [claimed.lower_bound, claimed.upper_bound].map(|own| objective.amount(suite, own));
+        writeln!(
+            out,
+            "checked: the {} are real requirements, and the costs and the suite match",
+            counted(claimed.rows.len(), "row")
+        )?;
         if suite.is_unlisted() {
             writeln!(out, "checked: varisat's proof that no product loses a goal")?;
         }
-        writeln!(out, "left to VeriPB: that no suite's `{}` is below {lower}, where this one's is {upper}", objective.name())?;
+        writeln!(
+            out,
+            "left to VeriPB: that no suite's `{}` is below {lower}, where this one's is {upper}",
+            objective.name()
+        )?;
         writeln!(out, "  {}", printable(&self.command()))?;
         write_list(out, "among the suites that keep", self.names(&claimed.request.keep))?;
         write_list(out, "among the suites without", self.names(&claimed.request.exclude))
@@ -62,7 +75,8 @@ impl Report for ProofReport<'_> {
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let (Self { suite, claimed, verdict, flaw, .. }, objective) = (self, self.objective());
-        let [lower, upper] = [claimed.lower_bound, claimed.upper_bound].map(|own| objective.amount(suite, own));
+        let [lower, upper] =
+            [claimed.lower_bound, claimed.upper_bound].map(|own| objective.amount(suite, own));
         #[derive(serde::Serialize)]
         struct Json<'a> {
             preserved: bool,

@@ -17,7 +17,8 @@ struct Outcome {
 impl ProofProcessor for Outcome {
     fn process_step(&mut self, step: &CheckedProofStep, _: CheckerData) -> anyhow::Result<()> {
         use CheckedProofStep::{AddClause, AtClause};
-        self.is_refuted |= matches!(step, AddClause { clause: [], .. } | AtClause { clause: [], .. });
+        self.is_refuted |=
+            matches!(step, AddClause { clause: [], .. } | AtClause { clause: [], .. });
         Ok(())
     }
 }
@@ -43,15 +44,27 @@ impl Cnf {
     }
 
     /// Checks varisat's `proof` that this has no model. What it checks is written to `lrat`.
-    pub fn check_refutation(&self, proof: impl Read, lrat: Option<&mut dyn Write>) -> Result<(), String> {
-        let (mut outcome, mut lrat) = (Outcome::default(), lrat.map(|out| WriteLrat::new(out, false)));
+    pub fn check_refutation(
+        &self,
+        proof: impl Read,
+        lrat: Option<&mut dyn Write>,
+    ) -> Result<(), String> {
+        let (mut outcome, mut lrat) =
+            (Outcome::default(), lrat.map(|out| WriteLrat::new(out, false)));
         let mut checker = Checker::new();
         checker.add_processor(&mut outcome);
         lrat.iter_mut().for_each(|lrat| checker.add_processor(lrat));
-        checker.add_formula(&self.formula()).and_then(|()| checker.check_proof(proof)).map_err(|error| error.to_string())?;
+        checker
+            .add_formula(&self.formula())
+            .and_then(|()| checker.check_proof(proof))
+            .map_err(|error| error.to_string())?;
         drop(checker);
         lrat.iter_mut().try_for_each(WriteLrat::flush).map_err(|error| error.to_string())?;
-        if outcome.is_refuted { Ok(()) } else { Err("it does not derive the empty clause".to_owned()) }
+        if outcome.is_refuted {
+            Ok(())
+        } else {
+            Err("it does not derive the empty clause".to_owned())
+        }
     }
 
     fn formula(&self) -> varisat::CnfFormula {

@@ -29,21 +29,6 @@ const TRANSPARENT: [&str; 12] = [
 /// The usual methods of Python's own types.
 const BUILT_IN: &str = "get items keys values update copy pop append extend add clear setdefault join split format replace strip encode decode index count match search read write close";
 
-/// A file that coverage has not seen can keep a result only if it has one of these.
-const KEEPS: [&str; 11] = [
-    "scope",
-    "etUpClass",
-    "etUpModule",
-    "etup_class",
-    "etup_module",
-    "pytest_",
-    "cache",
-    "memo",
-    "global ",
-    "static ",
-    "Before",
-];
-
 fn decorator_name(decorator: &str) -> &str {
     decorator.split('(').next().unwrap_or_default().rsplit(['.', '@']).next().unwrap_or_default()
 }
@@ -89,13 +74,8 @@ impl<'a> Impact<'a> {
             self.keep(site, store);
         }
         let (project, history) = (self.project, self.history);
-        let may_keep = |file: usize| {
-            let file_keeps = || {
-                !project.files[file].is_python()
-                    || KEEPS.iter().any(|word| project.files[file].text.contains(word))
-            };
-            history.is_measured(file) || is_early || file_keeps()
-        };
+        let may_keep =
+            |file: usize| history.is_measured(file) || is_early || project.files[file].may_keep();
         let mut callers: Vec<_> = self
             .names_of(site)
             .into_iter()

@@ -1,6 +1,7 @@
 //! The sources of the measured version, parsed when they are first needed.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -11,12 +12,28 @@ use crate::error::{Error, Result, some_of};
 use crate::names::Names;
 use crate::syntax::{Language, Outline};
 
+/// A Python file can keep a result only if it has one of these.
+const KEEPS: [&str; 11] = [
+    "scope",
+    "etUpClass",
+    "etUpModule",
+    "etup_class",
+    "etup_module",
+    "pytest_",
+    "cache",
+    "memo",
+    "global ",
+    "static ",
+    "Before",
+];
+
 pub struct File {
     pub path: String,
     pub language: Language,
     /// Empty for a file that is new.
     pub text: String,
     outline: OnceLock<Option<Outline>>,
+    may_keep: OnceLock<bool>,
 }
 
 pub struct Project {
@@ -30,6 +47,13 @@ pub struct Project {
 impl File {
     pub fn outline(&self) -> Option<&Outline> {
         self.outline.get_or_init(|| Outline::new(self.language, &self.text)).as_ref()
+    }
+
+    /// Whether its text shows that it could keep a result from one test for another.
+    pub fn may_keep(&self) -> bool {
+        *self
+            .may_keep
+            .get_or_init(|| !self.is_python() || KEEPS.iter().any(|word| self.text.contains(word)))
     }
 
     pub fn is_python(&self) -> bool {
@@ -67,6 +91,7 @@ impl Project {
                 language,
                 text,
                 outline: OnceLock::new(),
+                may_keep: OnceLock::new(),
             }))
         };
         let files: Vec<File> = change.files.par_iter().filter_map(read).collect::<Result<_>>()?;
@@ -148,6 +173,23 @@ impl Project {
             (words, holders)
         });
         words.find(name).map_or(&[], |word| &holders[word as usize])
+    }
+
+    /// Runs `work`, while idle threads parse the files that it is `likely` to need.
+    pub fn parsing_ahead<T>(&self, likely: &[usize], work: impl FnOnce() -> T) -> T {
+        let next = AtomicUsize::new(0);
+        rayon::in_place_scope(|scope| {
+            for _ in 1..rayon::current_num_threads() {
+                scope.spawn(|_| {
+                    while let Some(&file) = likely.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        self.files[file].outline();
+                    }
+                });
+            }
+            let result = work();
+            next.store(likely.len(), Ordering::Relaxed);
+            result
+        })
     }
 
     /// Parses `files` side by side.

@@ -100,7 +100,11 @@ pub fn select(
         .notes
         .extend(super::fit::check(suite, &project, &history, &sources)?.map(str::to_owned));
     let mut impact = Impact::new(suite, &project, &history, &tests);
-    let changed = impact.follow(change, &new, rules)?;
+    let mut likely: Vec<usize> =
+        (0..project.files.len()).filter(|&file| impact.is_loaded[file]).collect();
+    likely
+        .sort_by_key(|&file| (!history.is_measured(file), Reverse(project.files[file].text.len())));
+    let changed = project.parsing_ahead(&likely, || impact.follow(change, &new, rules))?;
 
     let no_bindings = Bindings::default();
     let holders = match suite.products() {

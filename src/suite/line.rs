@@ -97,19 +97,30 @@ impl Suite {
     /// If the products are not listed, clauses whose models are the products on which `tests` lose a
     /// goal that a test covers that is not `excluded`.
     pub(crate) fn loss_formula(&self, tests: &[TestId], excluded: &[TestId]) -> Option<Cnf> {
-        let (line, is_chosen, is_excluded) = (self.line.as_ref()?, self.mask(tests), self.mask(excluded));
+        let (line, is_chosen, is_excluded) =
+            (self.line.as_ref()?, self.mask(tests), self.mask(excluded));
         let (mut cnf, mut losses) = ((*line.cnf).clone(), Vec::new());
         let mut holds = foldhash::HashMap::default();
         for Requirement { options, covered_otherwise, .. } in line.requirements(self) {
             let (options, is_chosen, is_excluded) = (&options, &is_chosen, &is_excluded);
-let scopes = |chosen: bool| options.iter().filter(move |(test, _)| !is_excluded[test.index()] && is_chosen[test.index()] == chosen);
-            let kept: Vec<u32> = scopes(true).map(|&(_, scope)| scope).chain(covered_otherwise).collect();
-            let others: Vec<u32> = scopes(false).map(|&(_, scope)| scope).filter(|scope| !kept.contains(scope)).collect();
+            let scopes = |chosen: bool| {
+                options.iter().filter(move |(test, _)| {
+                    !is_excluded[test.index()] && is_chosen[test.index()] == chosen
+                })
+            };
+            let kept: Vec<u32> =
+                scopes(true).map(|&(_, scope)| scope).chain(covered_otherwise).collect();
+            let others: Vec<u32> = scopes(false)
+                .map(|&(_, scope)| scope)
+                .filter(|scope| !kept.contains(scope))
+                .collect();
             if others.is_empty() {
                 continue;
             }
             let loss = cnf.new_variable();
-            kept.iter().for_each(|&scope| cnf.add(line.cube(scope).iter().chain([&loss]).map(|&own| !own).collect()));
+            kept.iter().for_each(|&scope| {
+                cnf.add(line.cube(scope).iter().chain([&loss]).map(|&own| !own).collect())
+            });
             let mut covered = vec![!loss];
             for scope in others {
                 covered.push(*holds.entry(scope).or_insert_with(|| {

@@ -171,7 +171,13 @@ impl<'a> Job<'a> {
             true => Status::Optimal,
             false => Status::Feasible { lower_bound: amount(lower_bound) },
         };
-        Minimized { objective: self.objective, value: amount(value), status, selection, plan_is_least }
+        Minimized {
+            objective: self.objective,
+            value: amount(value),
+            status,
+            selection,
+            plan_is_least,
+        }
     }
 
     fn least_cover(&self, algorithm: Algorithm) -> Found {

@@ -32,7 +32,11 @@ pub(crate) fn program(suite: &Suite, request: &Request, limits: &Limits) -> Resu
 impl Job<'_> {
     /// The program whose columns are the tests.
     pub fn program_of(&self, rows: Rows) -> Program {
-        self.program(rows.instance, self.suite.tests().map(|test| (test, None)).collect(), rows.pairs)
+        self.program(
+            rows.instance,
+            self.suite.tests().map(|test| (test, None)).collect(),
+            rows.pairs,
+        )
     }
 
     /// The program with a column for each test on each class of products.
@@ -46,7 +50,9 @@ impl Job<'_> {
         self.classes.for_each(self.suite, of_class, |class, (rows, tests)| {
             let first_row = instance.rows as u32;
             for test in tests {
-                instance.columns.push(rows.instance.column(test.0).iter().map(|row| first_row + row));
+                instance
+                    .columns
+                    .push(rows.instance.column(test.0).iter().map(|row| first_row + row));
                 instance.costs.push(class.size.into());
                 columns.push((test, Some(class.product)));
             }
@@ -56,7 +62,12 @@ impl Job<'_> {
         self.program(instance, columns, pairs)
     }
 
-    fn program(&self, instance: Instance, columns: Vec<(TestId, Option<ProductId>)>, pairs: Vec<Pair>) -> Program {
+    fn program(
+        &self,
+        instance: Instance,
+        columns: Vec<(TestId, Option<ProductId>)>,
+        pairs: Vec<Pair>,
+    ) -> Program {
         let kept = (0..).zip(&columns).filter(|(_, (test, _))| self.roles.of(*test) == Role::Kept);
         let kept = kept.map(|(column, _)| column).collect();
         Program { objective: self.objective, instance, columns, pairs, kept }

@@ -17,14 +17,22 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Like [`minimize`](super::minimize), and writes a VeriPB proof about the returned program. The
 /// result claims no better bound than the proof has.
-pub fn prove(suite: &Suite, request: &Request, limits: &Limits, out: &mut dyn Write) -> Result<(Minimized, Program)> {
+pub fn prove(
+    suite: &Suite,
+    request: &Request,
+    limits: &Limits,
+    out: &mut dyn Write,
+) -> Result<(Minimized, Program)> {
     if request.algorithm != Algorithm::Exact {
-        return Err(Error::new("only the `exact` algorithm writes a proof").with_remedy("leave out --algorithm"));
+        return Err(Error::new("only the `exact` algorithm writes a proof")
+            .with_remedy("leave out --algorithm"));
     }
     let job = Job::new(suite, request, limits)?;
     // Runs and unlisted products are searched in pieces, so their whole program is solved once more.
     let (earlier, program) = match &suite.line {
-        _ if job.objective == Objective::Executions => (Some(job.fewest_runs(Algorithm::Exact)), job.program_of_runs()),
+        _ if job.objective == Objective::Executions => {
+            (Some(job.fewest_runs(Algorithm::Exact)), job.program_of_runs())
+        }
         Some(line) => {
             let mut demand = Demand::new(suite, line, &job.roles);
             let solution = demand.solve(&job.costs(), Algorithm::Exact, limits);
@@ -38,11 +46,17 @@ pub fn prove(suite: &Suite, request: &Request, limits: &Limits, out: &mut dyn Wr
     let mut found = earlier.unwrap_or_else(|| job.found(solution));
     found.lower_bound = lower_bound;
     let is_chosen = suite.mask(&found.selection.tests);
-    let runs = |&(_, &(test, product)): &(u32, &(TestId, _))| match found.selection.plan.as_ref().zip(product) {
+    let runs = |&(_, &(test, product)): &(u32, &(TestId, _))| match found
+        .selection
+        .plan
+        .as_ref()
+        .zip(product)
+    {
         Some((plan, product)) => plan.tests_on(product).binary_search(&test).is_ok(),
         None => is_chosen[test.index()],
     };
-    let columns: Vec<u32> = (0..).zip(&program.columns).filter(runs).map(|(column, _)| column).collect();
+    let columns: Vec<u32> =
+        (0..).zip(&program.columns).filter(runs).map(|(column, _)| column).collect();
     cover::conclude(&program.instance, &columns, lower_bound, out)?;
     Ok((job.minimized(found), program))
 }

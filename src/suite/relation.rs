@@ -220,8 +220,11 @@ impl Suite {
 
     /// The features in which a witness differs from that product.
     pub(crate) fn differences_of(&self, product: &Product) -> Vec<&str> {
-        let (Product::Witness(Witness(flips)), Some(model)) = (product, &self.model) else { return Vec::new() };
-        let features = flips.iter().map(|flip| flip.index()).filter(|&own| own < model.features().len());
+        let (Product::Witness(Witness(flips)), Some(model)) = (product, &self.model) else {
+            return Vec::new();
+        };
+        let features =
+            flips.iter().map(|flip| flip.index()).filter(|&own| own < model.features().len());
         features.map(|own| model.name(FeatureId(own as u32))).collect()
     }
 

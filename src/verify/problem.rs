@@ -45,25 +45,52 @@ pub struct ClaimedRow {
 }
 
 /// What is wrong with the proof's problem as one about `suite` and `selection`, if anything is.
-pub fn check_problem(suite: &Suite, selection: &Selection, claimed: &Claimed, limits: &Limits) -> Result<Option<String>, Stop> {
+pub fn check_problem(
+    suite: &Suite,
+    selection: &Selection,
+    claimed: &Claimed,
+    limits: &Limits,
+) -> Result<Option<String>, Stop> {
     let objective = claimed.request.objective_for(suite)?;
     let products = (0..suite.product_count() as u32).map(ProductId);
-    let scopes_on = |product: ProductId| Vec::from_iter(suite.scopes.iter().map(|scope| scope.contains(product)));
+    let scopes_on = |product: ProductId| {
+        Vec::from_iter(suite.scopes.iter().map(|scope| scope.contains(product)))
+    };
     // Products with the same scopes share their variables.
     let mut alike: HashMap<Vec<bool>, Vec<ProductId>> = HashMap::default();
-    products.filter(|_| objective == Objective::Executions).for_each(|own| alike.entry(scopes_on(own)).or_default().push(own));
-    let group = |product: Option<ProductId>| alike.get(&scopes_on(product.unwrap_or(ProductId(0)))).map(Vec::as_slice);
-    let groups: HashMap<_, _> = claimed.variables.iter().map(|own| own.1).collect::<foldhash::HashSet<_>>().into_iter().map(|own| (own, group(own))).collect();
+    products
+        .filter(|_| objective == Objective::Executions)
+        .for_each(|own| alike.entry(scopes_on(own)).or_default().push(own));
+    let group = |product: Option<ProductId>| {
+        alike.get(&scopes_on(product.unwrap_or(ProductId(0)))).map(Vec::as_slice)
+    };
+    let groups: HashMap<_, _> = claimed
+        .variables
+        .iter()
+        .map(|own| own.1)
+        .collect::<foldhash::HashSet<_>>()
+        .into_iter()
+        .map(|own| (own, group(own)))
+        .collect();
     let cost = |&(test, product): &(TestId, Option<ProductId>)| match (objective, &suite.costs) {
         (Objective::Executions, _) => groups[&product].map_or(0, |own| own.len() as u128),
         (Objective::Cost, Some(costs)) => costs[test.index()],
         _ => 1,
     };
     let key = |test: TestId, group: Option<&[ProductId]>| (test, group.map(|own| own[0]));
-    let numbers: HashMap<_, usize> = claimed.variables.iter().map(|&(test, product)| key(test, groups[&product])).zip(0..).collect();
+    let numbers: HashMap<_, usize> = claimed
+        .variables
+        .iter()
+        .map(|&(test, product)| key(test, groups[&product]))
+        .zip(0..)
+        .collect();
     let costs: Vec<u128> = claimed.variables.iter().map(cost).collect();
-    if numbers.len() != costs.len() || !claimed.objective.iter().copied().eq(costs.iter().copied().zip(0..)) {
-        return Ok(Some("the objective does not have each variable once, with its test's cost".to_owned()));
+    if numbers.len() != costs.len()
+        || !claimed.objective.iter().copied().eq(costs.iter().copied().zip(0..))
+    {
+        return Ok(Some(
+            "the objective does not have each variable once, with its test's cost".to_owned(),
+        ));
     }
 
     let mut rows = Rows::new(suite, claimed)?;
@@ -71,36 +98,50 @@ pub fn check_problem(suite: &Suite, selection: &Selection, claimed: &Claimed, li
         let is_real = match (claimed.rows.get(number), &constraint[..]) {
             (Some(row), _) => rows.tests_of(row, limits)?.is_some_and(|tests| {
                 let group = group(row.product);
-                let mut wanted: Vec<_> = tests.into_iter().map(|test| numbers.get(&key(test, group)).copied()).collect();
+                let mut wanted: Vec<_> =
+                    tests.into_iter().map(|test| numbers.get(&key(test, group)).copied()).collect();
                 wanted.sort_unstable();
                 !wanted.is_empty() && wanted.into_iter().eq(constraint.iter().copied().map(Some))
             }),
             (None, &[only]) => claimed.variables.get(only).is_some_and(|&(test, product)| {
-                let has_it = |claim: &Claim| product.is_none_or(|own| suite.scopes[claim.scope as usize].contains(own));
-                claimed.request.keep.contains(&test) && (product.is_none() || suite.claims[suite.claims_of(test)].iter().any(has_it))
+                let has_it = |claim: &Claim| {
+                    product.is_none_or(|own| suite.scopes[claim.scope as usize].contains(own))
+                };
+                claimed.request.keep.contains(&test)
+                    && (product.is_none() || suite.claims[suite.claims_of(test)].iter().any(has_it))
             }),
             (None, _) => false,
         };
         if !is_real {
-            let goal = claimed.rows.get(number).map_or("a kept test".to_owned(), |row| format!("`{}`", excerpt(&row.goal)));
+            let goal = claimed
+                .rows
+                .get(number)
+                .map_or("a kept test".to_owned(), |row| format!("`{}`", excerpt(&row.goal)));
             return Ok(Some(format!("constraint {} is not the requirement of {goal}", number + 1)));
         }
     }
 
     let value = match (objective, &selection.plan) {
         (Objective::Executions, Some(plan)) => plan.executions().into(),
-        (Objective::Executions, None) if suite.products().is_some() => return Ok(Some("the suite has no plan".to_owned())),
+        (Objective::Executions, None) if suite.products().is_some() => {
+            return Ok(Some("the suite has no plan".to_owned()));
+        }
         (Objective::Executions, None) => selection.tests.len() as u128,
         _ => selection.tests.iter().map(|&test| cost(&(test, None))).sum(),
     };
-    let in_proof = suite.mask(&Vec::from_iter(claimed.chosen.iter().filter_map(|&own| Some(claimed.variables.get(own)?.0))));
-    let (in_suite, Request { keep, exclude, .. }) = (suite.mask(&selection.tests), &claimed.request);
+    let in_proof = suite.mask(&Vec::from_iter(
+        claimed.chosen.iter().filter_map(|&own| Some(claimed.variables.get(own)?.0)),
+    ));
+    let (in_suite, Request { keep, exclude, .. }) =
+        (suite.mask(&selection.tests), &claimed.request);
     // A kept test that no product has is in no plan.
     let is_same = |test: TestId| match keep.contains(&test) {
         true => in_suite[test.index()] || !in_proof[test.index()],
         false => in_suite[test.index()] == in_proof[test.index()],
     };
-    let matches = value == claimed.upper_bound && suite.tests().all(is_same) && !exclude.iter().any(|test| in_suite[test.index()]);
+    let matches = value == claimed.upper_bound
+        && suite.tests().all(is_same)
+        && !exclude.iter().any(|test| in_suite[test.index()]);
     Ok((!matches).then(|| "the suite is not the solution that the proof concludes with".to_owned()))
 }
 
@@ -115,12 +156,23 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     fn new(suite: &'a Suite, claimed: &'a Claimed) -> Result<Self> {
-        let wanted: foldhash::HashSet<&str> = claimed.rows.iter().map(|row| row.goal.as_str()).collect();
-        let mut lists: Vec<Option<Vec<&Claim>>> = suite.goals().map(|goal| wanted.contains(suite.goal_name(goal)).then(Vec::new)).collect();
+        let wanted: foldhash::HashSet<&str> =
+            claimed.rows.iter().map(|row| row.goal.as_str()).collect();
+        let mut lists: Vec<Option<Vec<&Claim>>> = suite
+            .goals()
+            .map(|goal| wanted.contains(suite.goal_name(goal)).then(Vec::new))
+            .collect();
         for claim in &suite.claims {
-            claim.goals.iter().for_each(|goal| lists[goal.index()].iter_mut().for_each(|list| list.push(claim)));
+            claim
+                .goals
+                .iter()
+                .for_each(|goal| lists[goal.index()].iter_mut().for_each(|list| list.push(claim)));
         }
-        let claims_of = suite.goals().zip(lists).filter_map(|(goal, list)| Some((suite.goal_name(goal), list?))).collect();
+        let claims_of = suite
+            .goals()
+            .zip(lists)
+            .filter_map(|(goal, list)| Some((suite.goal_name(goal), list?)))
+            .collect();
         let mut unlisted = None;
         if let Some((line, model)) = suite.line.as_ref().zip(suite.model()) {
             let mut base: Vec<Lit> = model.features().map(|feature| !feature.literal()).collect();
@@ -135,23 +187,37 @@ impl<'a> Rows<'a> {
     /// `None` if the goal or the product does not exist.
     fn tests_of(&mut self, row: &ClaimedRow, limits: &Limits) -> Result<Option<Vec<TestId>>, Stop> {
         let suite = self.suite;
-        let Some(mut claims) = self.claims_of.get(row.goal.as_str()).cloned() else { return Ok(None) };
-        if let Some(((line, oracle, base, values), model)) = self.unlisted.as_mut().zip(suite.model()) {
+        let Some(mut claims) = self.claims_of.get(row.goal.as_str()).cloned() else {
+            return Ok(None);
+        };
+        if let Some(((line, oracle, base, values), model)) =
+            self.unlisted.as_mut().zip(suite.model())
+        {
             let mut features = base.clone();
             for name in &row.differences {
                 features[model.find(name)?.index()] = !base[model.find(name)?.index()];
             }
-            let Some(flips) = oracle.find(values, Query::assuming(&features), limits)? else { return Ok(None) };
+            let Some(flips) = oracle.find(values, Query::assuming(&features), limits)? else {
+                return Ok(None);
+            };
             values.flip(&flips);
-            claims.retain(|claim| line.cube(claim.scope).iter().all(|&literal| values.holds(literal)));
+            claims.retain(|claim| {
+                line.cube(claim.scope).iter().all(|&literal| values.holds(literal))
+            });
         } else {
-            claims.retain(|claim| suite.scopes[claim.scope as usize].contains(row.product.unwrap_or(ProductId(0))));
+            claims.retain(|claim| {
+                suite.scopes[claim.scope as usize].contains(row.product.unwrap_or(ProductId(0)))
+            });
         }
         let has_failed = |claim: &&Claim| suite.outcome(claim.test) == Outcome::Failed;
         if !claims.iter().all(has_failed) {
             claims.retain(|claim| !has_failed(claim));
         }
-        let mut tests: Vec<TestId> = claims.iter().map(|claim| claim.test).filter(|test| !self.is_excluded[test.index()]).collect();
+        let mut tests: Vec<TestId> = claims
+            .iter()
+            .map(|claim| claim.test)
+            .filter(|test| !self.is_excluded[test.index()])
+            .collect();
         tests.dedup();
         Ok(Some(tests))
     }

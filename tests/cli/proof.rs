@@ -18,10 +18,23 @@ fn rejects(sandbox: &Sandbox, inputs: &str, (file, old, new): (&str, &str, &str)
 #[test]
 fn a_proof_is_rechecked_for_every_objective_and_constraint() {
     let sandbox = Sandbox::ticket_machine();
-    for (options, bound) in [("", 9), ("--objective executions", 47), ("--keep t1", 10), ("--exclude t7 --accept-loss", 8)] {
-        assert_eq!(sandbox.json(&format!("minimize {LISTED} --proof p {options}"))["lower_bound"], bound);
+    for (options, bound) in [
+        ("", 9),
+        ("--objective executions", 47),
+        ("--keep t1", 10),
+        ("--exclude t7 --accept-loss", 8),
+    ] {
+        assert_eq!(
+            sandbox.json(&format!("minimize {LISTED} --proof p {options}"))["lower_bound"],
+            bound
+        );
         let report = sandbox.json(&format!("verify {LISTED} --proof p"));
-        assert!(report["proof_matches"] == true && report["preserved"] == true && report["claimed_lower_bound"] == bound, "{report}");
+        assert!(
+            report["proof_matches"] == true
+                && report["preserved"] == true
+                && report["claimed_lower_bound"] == bound,
+            "{report}"
+        );
     }
 }
 
@@ -35,7 +48,11 @@ fn tampering_with_the_problem_or_the_suite_is_caught() {
     rejects(&sandbox, LISTED, ("proof.pbp", "~x1", "x1"), "not the solution");
     sandbox.write("fewer.txt", "t3\nt4\nt5\nt6\nt7\nt8\nt9\nt10");
     let run = sandbox.run(&format!("verify {LISTED} --proof p --suite fewer.txt"));
-    assert!(run.code == 1 && run.out.contains("lost") && run.out.contains("rejected"), "{}", run.out);
+    assert!(
+        run.code == 1 && run.out.contains("lost") && run.out.contains("rejected"),
+        "{}",
+        run.out
+    );
 }
 
 #[test]
@@ -45,11 +62,15 @@ fn unlisted_products_get_witnesses_and_a_refutation() {
     sandbox.write("large.uvl", sandbox.read("model.uvl") + &idle);
     let inputs = "suite.csv --model large.uvl";
     assert_eq!(sandbox.json(&format!("minimize {inputs} --proof p"))["objective"], 9);
-    assert!(sandbox.run(&format!("verify {inputs} --proof p")).out.contains("checked: varisat's proof"));
+    assert!(
+        sandbox.run(&format!("verify {inputs} --proof p")).out.contains("checked: varisat's proof")
+    );
     rejects(&sandbox, inputs, ("rows.csv", "\"\"R\"\"", "\"\"F0\"\""), "constraint");
     rejects(&sandbox, inputs, ("lost.cnf", "\n1 0", "\n-1 0"), "not the formula");
     sandbox.write("p/lost.varisat", "");
-    assert!(sandbox.run(&format!("verify {inputs} --proof p")).out.contains("rejected: lost.varisat"));
+    assert!(
+        sandbox.run(&format!("verify {inputs} --proof p")).out.contains("rejected: lost.varisat")
+    );
 }
 
 #[test]
