@@ -30,7 +30,7 @@ def check(system: System, table: Path, products: list[Product]) -> None:
     for product in products:
         true = {condition for condition in system.conditions if holds(condition, product)}
         stated = {condition: holds(condition, product) for condition in dict(tests)}
-        covered = set()
+        covered: set[str] = set()
         for (condition, path), needed in zip(tests, needs, strict=True):
             if stated[condition] != (needed <= true):
                 sys.exit(f"the condition `{condition}` is wrong on {sorted(product)}")
@@ -94,9 +94,7 @@ def main() -> None:
                 cells.append(f"{seconds:.3f} s")
         print(f"| {' | '.join(cells)} |", flush=True)
     for name, values in ratios.items():
-        print(
-            f"{name}: {statistics.geometric_mean(values):.2f} in the mean, {max(values):.2f} at most"
-        )
+        print(f"{name}: {statistics.geometric_mean(values):.2f}, at most {max(values):.2f}")
 
 
 if __name__ == "__main__":

@@ -160,16 +160,14 @@ def main() -> None:
                     *(f"{own:.3f}" for own in groups[group][-1]),
                     file=sys.stderr,
                 )
-    print(
-        "| Inputs | Proved | Without | With a proof | Largest | VeriPB | At most | `verify`, at most |"
-    )
+    print("| Inputs | Proved | Without | With | Largest | VeriPB | Longest | Longest `verify` |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for group, results in groups.items():
         a, b, sizes, checks, rechecks, proved = zip(*results, strict=True)
-        cells = f"{sum(proved)} of {len(results)} | {sum(a):.2f} s | {sum(b):.2f} s | {max(sizes):.1f} MB"
-        print(
-            f"| {group} | {cells} | {sum(checks):.1f} s | {max(checks):.1f} s | {max(rechecks):.1f} s |"
-        )
+        cells = [group, f"{sum(proved)} of {len(results)}", f"{sum(a):.2f} s", f"{sum(b):.2f} s"]
+        cells += [f"{max(sizes):.1f} MB"]
+        cells += [f"{own:.1f} s" for own in [sum(checks), max(checks), max(rechecks)]]
+        print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

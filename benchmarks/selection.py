@@ -3,8 +3,8 @@
 
 python benchmarks/selection.py WORK PROJECT...
 
-A project is an unpacked Python source distribution, or inih. It is copied into WORK, where the edits
-and their failing tests are kept, so a second run only selects again.
+A project is an unpacked Python source distribution, or inih. It is copied into WORK, where the
+edits and their failing tests are kept, so a second run only selects again.
 """
 
 from __future__ import annotations
@@ -103,9 +103,7 @@ def evaluate(binary: Path, project: Project, case: Any, totals: defaultdict[str,
         totals["edits that keep it from loading"] += 1
         totals["of those, with no test selected"] += not report["tests"]
     elif missed:
-        print(
-            f"missed {len(missed)} of {len(failing)}, such as {min(missed)}: {case['file']} {case['edit']}"
-        )
+        print(f"missed {min(missed)}: {case['file']} {case['edit']}")
     totals["edits missed"] += bool(missed) and case["loads"]
     totals["edits that testmon misses"] += not failing <= set(theirs) and case["loads"]
     if failing <= set(theirs):
@@ -130,9 +128,8 @@ def main() -> None:
                 evaluate(options.binary.resolve(), project, case, totals)
             finally:
                 file.write_text(source)
-        print(
-            f"{original.name}: {len(cases)} edits, {dict(Counter(case['edit']['kind'] for case in cases))}"
-        )
+        kinds = Counter(case["edit"]["kind"] for case in cases)
+        print(f"{original.name}: {len(cases)} edits, {dict(kinds)}")
         print(
             "".join(f"  {name}: {value:g}\n" for name, value in totals.items()), end="", flush=True
         )

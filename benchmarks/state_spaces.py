@@ -52,7 +52,7 @@ def two_phase_commit(managers: int, states: int) -> System:
 
 
 def kanban(cards: int, states: int) -> System:
-    moves = [f"{a}{cell}>{b}{cell}" for cell in "1234" for a, b in ["mb", "bm", "mo"]]
+    moves = [f"{own[0]}{cell}>{own[1]}{cell}" for cell in "1234" for own in ["mb", "bm", "mo"]]
     moves += ["k1>m1", "o4>k4", "o1 k2 k3>k1 m2 m3", "o2 o3 k4>k2 k3 m4"]
     actions = []
     for move in moves:

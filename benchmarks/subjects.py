@@ -90,7 +90,8 @@ class PythonProject:
         return [line for line in lines if "::" in line], seconds
 
     def edits(self) -> Iterator[tuple[Path, Edit]]:
-        query = "select path, numbits from line_bits join file on file.id = file_id join context on context.id = context_id where context = ''"
+        query = """select path, numbits from line_bits join file on file.id = file_id
+            join context on context.id = context_id where context = ''"""
         early = {
             Path(path).resolve(): {
                 line for line in range(8 * len(bits)) if bits[line // 8] >> line % 8 & 1
@@ -127,7 +128,7 @@ FEATURES = {
 
 
 class Inih:
-    """inih in eight configurations. A test parses one of its example files, and must print the same."""
+    """inih in eight configurations. A test parses an example file, and must print the same."""
 
     def __init__(self, folder: Path, data: Path) -> None:
         self.folder, self.data = folder, data

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pysat.solvers import Solver
-
 from timing import parse_dimacs, read_text
 
 Product = frozenset[str]

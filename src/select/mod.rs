@@ -3,12 +3,14 @@
 //! Only a test that is shown to be unaffected is left out. `difference` finds what changed in each
 //! file. `impact` follows that through names and through code that ran once, to the tests.
 
+mod alter;
 mod change;
 mod difference;
 mod explore;
 mod fit;
 mod history;
 mod impact;
+mod loading;
 mod names;
 mod once;
 mod plan;
@@ -17,6 +19,7 @@ mod regions;
 mod rules;
 mod seeds;
 mod selection;
+mod stores;
 mod tests;
 mod variation;
 

@@ -54,7 +54,7 @@ pub fn new_hash() -> Hash {
 pub type Child<'t> = (Node<'t>, Option<&'t str>);
 
 pub fn children(node: Node<'_>) -> Vec<Child<'_>> {
-    let (mut cursor, mut all) = (node.walk(), Vec::with_capacity(node.child_count() as usize));
+    let (mut cursor, mut all) = (node.walk(), Vec::with_capacity(node.child_count()));
     let mut more = cursor.goto_first_child();
     while more {
         all.push((cursor.node(), cursor.field_name()));
