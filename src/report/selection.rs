@@ -82,6 +82,9 @@ impl Report for Selection {
 
 impl Report for Exploration {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if !self.failures.is_empty() {
+            writeln!(out, "failed: {}", counted(self.failures.len(), "composed test"))?;
+        }
         let state = if self.is_finished() {
             "finished: no new state is left"
         } else {
@@ -96,7 +99,8 @@ impl Report for Exploration {
         let probe = |Probe { tests, state }: &Probe| {
             let values: Vec<String> =
                 self.differing(state).map(|name| format!("{name}={}", state[name])).collect();
-            format!("{}: {}", tests.join(" + "), values.join(", "))
+            let colon = if values.is_empty() { "" } else { ": " };
+            format!("{}{colon}{}", tests.join(" + "), values.join(", "))
         };
         write_list(out, "failed", self.failures.iter().map(probe))?;
         write_list(out, "new states", self.suspicious.iter().map(probe))?;

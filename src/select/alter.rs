@@ -3,7 +3,7 @@
 use super::impact::{Impact, Site, Work};
 use super::names::Name;
 use super::tests::{is_fixture, is_implicit, is_test_file};
-use crate::syntax::{Form, Kind, Outline};
+use crate::syntax::{Form, Kind, Mention, Outline};
 
 impl<'a> Impact<'a> {
     pub fn alter(&mut self, site: Site<'a>) {
@@ -85,6 +85,7 @@ impl<'a> Impact<'a> {
                 self.alter_file(site)
             }
             Kind::Import | Kind::Value => {
+                self.taint_generated(site);
                 if unit.parent.is_none() || !file.is_python() || self.edited.contains(&site.key()) {
                     self.taint_names(site);
                 }
@@ -92,6 +93,32 @@ impl<'a> Impact<'a> {
             }
         }
         self.taint_effects(site);
+    }
+
+    /// A macro that is expanded in a declaration, as in `enum { LIST(ITEM) }`, can define any of its words.
+    fn taint_generated(&mut self, site: Site<'a>) {
+        let is_macro = |site: Site| {
+            !site.is_new
+                && self.project.files[site.file]
+                    .text
+                    .lines()
+                    .nth(site.unit().first_line as usize - 1)
+                    .is_some_and(|line| line.trim_start().starts_with('#'))
+        };
+        let declares = |(user, mention): &(Site, &Mention)| {
+            mention.run_with.is_none()
+                && user.unit().kind != Kind::Function
+                && !is_macro(*user)
+                && user.unit().defines(site.unit().name())
+        };
+        if !self.project.files[site.file].is_python()
+            && is_macro(site)
+            && self.mentions(Name::Anywhere(site.unit().name()), |_| true).iter().any(declares)
+        {
+            site.outline
+                .mentions_in(site.unit())
+                .for_each(|(word, _)| self.push(Work::Taint(Name::Anywhere(word))));
+        }
     }
 
     pub fn touch_all(&mut self, site: Site<'a>) {

@@ -24,14 +24,22 @@ pub fn differences(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<usize>
     (0..old.units.len())
         .for_each(|unit| unmatched.entry(key(old, unit)).or_default().push_back(unit));
     let (mut found, mut rewritten, mut latest) = (Vec::new(), Vec::new(), None);
+    let mut values = HashSet::default();
+    let is_again = |own: &Unit| {
+        own.kind == Kind::Value
+            && own.parent.is_none()
+            && !values.insert((own.name().to_owned(), own.surroundings))
+    };
+    let redefines = old.units.iter().any(is_again);
     for (number, after) in new.units.iter().enumerate() {
         let Some(unit) = unmatched.get_mut(&key(new, number)).and_then(VecDeque::pop_front) else {
             found.push(Difference::New(number));
             continue;
         };
         let before = &old.units[unit];
-        // Only a plain function or an import can move past its neighbours without effect.
-        let is_ordered = !matches!(before.kind, Kind::Function | Kind::Import)
+        // Only a plain function or an import can move without effect, and only if names keep their meaning.
+        let is_ordered = redefines
+            || !matches!(before.kind, Kind::Function | Kind::Import)
             || !before.decorators.is_empty()
             || new
                 .mentions_of(after.name())
@@ -109,7 +117,9 @@ fn narrow(old: &[Statement], new: &[Statement], spans: &mut Vec<(Lines, Lines)>)
         spans.push((*near[0].lines.start()..=end(near), *anchor.lines.start()..=end(old)));
         Some(())
     };
-    if gone.len() != come.len() {
+    if gone.iter().chain(come).any(|own| own.leaks) {
+        return false;
+    } else if gone.len() != come.len() {
         return mark(start, gone, spans).is_some();
     }
     (start..).zip(gone.iter().zip(come)).filter(|(_, pair)| !same(pair)).all(

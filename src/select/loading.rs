@@ -1,11 +1,10 @@
 //! What Python's way of loading modules and finding tests adds to a selection.
 
 use super::change::Change;
-use super::impact::{Impact, Site};
+use super::impact::{Impact, Site, Work};
 use super::names::last_part;
 use super::tests::{is_test_file, looks_like_test};
 use crate::syntax::{Form, Import, Kind, Mention, Outline, Unit};
-use rayon::prelude::*;
 
 impl<'a> Impact<'a> {
     /// Selects everything if a Python module can be seen not to load, or if nobody is seen to load it.
@@ -91,6 +90,61 @@ impl<'a> Impact<'a> {
             .filter(is_new)
             .any(|own| own.calls || own.kind == Kind::Import);
         (may_fail && !is_test_file(file)).then_some(old.file)
+    }
+
+    /// If an import that the `other` version lacks is the only one of its module, all that the module
+    /// does while it loads comes or goes with it.
+    pub fn follow_import(&mut self, site: Site<'a>, other: &Outline) {
+        let project = self.project;
+        let words = site
+            .unit()
+            .imports
+            .iter()
+            .flat_map(|own| own.module.split('.').chain(own.name.as_deref()));
+        for word in words.filter(|word| {
+            !other.units.iter().any(|own| {
+                own.kind == Kind::Import && other.mentions_in(own).any(|(name, _)| name == *word)
+            })
+        }) {
+            let is_import = |(user, _): &(Site, &Mention)| {
+                user.unit().kind == Kind::Import
+                    && user.file != site.file
+                    && self.history.is_measured(user.file)
+            };
+            let importers = project
+                .holding(word)
+                .iter()
+                .filter_map(|&file| Some((file, project.files[file].outline()?)));
+            let mut uses = importers.flat_map(|(file, outline)| {
+                outline
+                    .mentions_of(word)
+                    .map(move |own| (Site { file, outline, number: own.unit, is_new: false }, own))
+            });
+            if !project.has_module(word) || uses.any(|own| is_import(&own)) {
+                continue;
+            }
+            for (file, own) in project
+                .files
+                .iter()
+                .enumerate()
+                .filter(|(_, own)| own.is_python() && own.module() == word)
+            {
+                let Some(outline) = own.outline() else { continue };
+                for site in (0..outline.units.len()).map(|number| Site {
+                    file,
+                    outline,
+                    number,
+                    is_new: false,
+                }) {
+                    self.edited.insert(site.key());
+                    if site.unit().kind == Kind::Effect {
+                        self.push(Work::Alter(site))
+                    } else {
+                        self.taint_effects(site)
+                    }
+                }
+            }
+        }
     }
 
     /// Python's tests can be told from their files, so those without coverage can be named.

@@ -241,6 +241,7 @@ impl<'a> Impact<'a> {
     /// Whoever called a Python function ran it, unless the call failed or only looked at it.
     pub fn change_signature(&mut self, site: Site<'a>) {
         self.touch_all(site);
+        self.taint_effects(site);
         self.push(Work::Spread(site, Runs::from_iter([self.history.outside])));
         let words =
             SIGNATURE.split(' ').flat_map(|word| self.mentions(Name::Anywhere(word), |_| true));

@@ -60,6 +60,9 @@ impl<'a> Impact<'a> {
                 .reason(&format!("{} keeps its result", self.place(site.file, unit.first_line)));
             return self.push(Work::Alter(site));
         }
+        if is_early && decorators(unit).next().is_some() {
+            self.taint_effects(site);
+        }
         // A context manager puts back what it changes.
         let restores = unit.decorators.iter().any(|own| own.contains("contextmanager"));
         if looks_like_test(&self.project.files[site.file], unit) {
@@ -103,6 +106,10 @@ impl<'a> Impact<'a> {
                     && caller.unit().calls
                     && caller.outline.mentions_in(caller.unit()).any(is_cache);
                 let is_static = !project.files[caller.file].is_python() && caller.unit().calls;
+                // A module that a test is the first to import is credited to that test.
+                let first = caller.unit().first_line;
+                let is_early =
+                    is_early || !history.runs(caller.file, &(first..=first)).is_disjoint(&runs);
                 self.push(if (is_early && runs_it) || wraps_it || is_static {
                     Work::Alter(caller)
                 } else {

@@ -242,6 +242,7 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
             }
             return;
         }
+        self.follow_import(site, other);
         self.edited.insert(site.key());
         self.push(Work::Alter(site));
         // A member that comes or goes changes which one is called, and a decorator how.

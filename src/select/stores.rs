@@ -1,10 +1,9 @@
 //! Who can read, in another test, what a function has stored.
 
-use super::history::Runs;
 use super::impact::{Impact, Site, Work};
 use super::names::Name;
 use super::once::{decorators, sounds_cached};
-use crate::syntax::{Form, Kind, Store, Unit};
+use crate::syntax::{Form, Kind, Lines, Store, Unit};
 
 impl<'a> Impact<'a> {
     /// Follows a store of a function to those who can read it in another test.
@@ -37,18 +36,34 @@ impl<'a> Impact<'a> {
             }
         };
         let place = self.place(site.file, *store.lines.start());
-        let is_default = || {
-            site.outline
-                .mentions_in(unit)
-                .any(|(word, own)| word == root && own.run_with.is_none() && sounds_cached(word))
+        let text = |lines: Lines| -> String {
+            let all = self.project.files[site.file].text.lines().take(*lines.end() as usize);
+            all.skip(*lines.start() as usize - 1).flat_map(str::split_whitespace).collect()
         };
-        let has_static = !is_python
-            && self.project.files[site.file]
-                .text
-                .lines()
-                .take(unit.last_line as usize)
-                .skip(*unit.body_lines().start() as usize - 1)
-                .any(|line| line.contains("static "));
+        let mentions =
+            || site.outline.mentions_in(unit).filter(|&(word, _)| word == root).map(|(_, own)| own);
+        let is_default = || {
+            let header = text(unit.first_line..=*unit.body_lines().start());
+            mentions().any(|own| own.form == Form::Parameter)
+                && ["={", "=[", "=dict(", "=list(", "=set("].iter().any(|own| header.contains(own))
+        };
+        // As in `c = shared(); if key not in c: c[key] = ...`.
+        let is_filled_lazily = || {
+            let guards = |lines: &Lines| {
+                lines.start() < store.lines.start() && lines.end() >= store.lines.end()
+            };
+            let is_fetched = |own: &Store| {
+                let line = text(own.lines.clone());
+                own.root == *root
+                    && own.rebinds
+                    && line.ends_with(')')
+                    && !["=set(", "=dict(", "=list("].iter().any(|new| line.contains(new))
+            };
+            mentions().any(|own| own.run_with.as_ref().is_some_and(guards))
+                && unit.stores.iter().any(is_fetched)
+        };
+        let has_static =
+            !is_python && unit.has("static") && text(unit.body_lines()).contains("static");
         if let Some(name) = kept.filter(|name| !self.tainted.contains(name)) {
             let cause = self.reason(&format!("{place} keeps a result"));
             let outer = std::mem::replace(&mut self.cause, cause);
@@ -56,7 +71,11 @@ impl<'a> Impact<'a> {
             self.cause = outer;
         } else if kept.is_none()
             && (has_static
-                || (!rebinds && (store.is_in_closure || is_default() || sounds_cached(root))))
+                || (!rebinds
+                    && (store.is_in_closure
+                        || is_default()
+                        || is_filled_lazily()
+                        || sounds_cached(root))))
         {
             let mut served = self.history.runs(site.file, &unit.lines());
             // A closure outlives a test only for those who did not make it.
@@ -150,6 +169,30 @@ impl<'a> Impact<'a> {
                 self.push(Work::Taint(Name::Anywhere(member.as_ref().unwrap_or(root))));
             }
         }
+        for store in unit
+            .stores
+            .iter()
+            .filter(|own| unit.kind == Kind::Value && !(own.rebinds && own.member.is_none()))
+        {
+            // What is changed may be another name for a variable, as after `a = b` or `for a in (b, c)`.
+            let aliases =
+                site.outline.units.iter().filter(|own| {
+                    !own.calls && own.kind == Kind::Value && own.defines(&store.root)
+                });
+            let sources = aliases
+                .chain((!is_variable(&store.root)).then_some(unit))
+                .flat_map(|own| site.outline.mentions_in(own));
+            for (name, _) in
+                sources.filter(|(name, own)| own.form == Form::Plain && is_variable(name))
+            {
+                self.push(Work::Taint(Name::Global(site.file, name)));
+            }
+        }
+        // A base class can keep a list of its subclasses.
+        let is_subclass = unit.kind == Kind::Class && self.edited.contains(&site.key());
+        if is_subclass {
+            self.push(Work::Taint(Name::Anywhere("__subclasses__")));
+        }
         let is_decorated = decorators(unit).next().is_some();
         let dotted = unit
             .decorators
@@ -167,7 +210,9 @@ impl<'a> Impact<'a> {
                 self.push(Work::Taint(Name::Anywhere(object)));
             }
         }
-        if !self.project.files[site.file].is_python() || (!unit.calls && !is_decorated) {
+        if !self.project.files[site.file].is_python()
+            || !(unit.calls || is_decorated || is_subclass)
+        {
             return;
         }
         let mut pending: Vec<&str> = site
@@ -176,12 +221,18 @@ impl<'a> Impact<'a> {
             .filter(|(word, own)| own.run_with.is_none() && *word != unit.name())
             .map(|(word, _)| word)
             .collect();
-        let early = Runs::from_iter([self.history.outside]);
+        let mut early = self.history.runs(site.file, &(unit.first_line..=unit.first_line));
+        early.insert(self.history.outside);
         while let Some(word) = pending.pop() {
             if !self.searched.insert(word) {
                 continue;
             }
             for callee in self.definitions(word) {
+                let bases = callee
+                    .outline
+                    .mentions_in(callee.unit())
+                    .filter(|_| callee.unit().kind == Kind::Class);
+                pending.extend(bases.map(|(word, _)| word));
                 let members =
                     (0..callee.outline.units.len()).map(|own| callee.at(own)).filter(|own| {
                         own.unit().parent == Some(callee.number)
@@ -195,13 +246,11 @@ impl<'a> Impact<'a> {
                         own.run_with.as_ref().is_some_and(|lines| ran(self, lines))
                     });
                     pending.extend(called.map(|(word, _)| word));
-                    for store in callee
-                        .unit()
-                        .stores
-                        .iter()
-                        .filter(|store| store.root != "self" && store.root != "cls")
-                    {
-                        if ran(self, &store.lines) {
+                    for store in callee.unit().stores.iter().filter(|store| {
+                        store.root != "self" && !(store.root == "cls" && store.rebinds)
+                    }) {
+                        // A hook for subclasses has not run if there was none before.
+                        if ran(self, &store.lines) || callee.unit().name() == "__init_subclass__" {
                             self.keep(callee, store);
                         }
                     }

@@ -51,7 +51,10 @@ impl Walker<'_> {
             hash.write_usize(block.len());
             block.iter().for_each(|inner| hash.write_u64(inner.hash));
         }
-        Statement { hash: hash.finish(), header, lines, is_traced, blocks }
+        let is_open = ["case", "switch", "preproc"].iter().any(|word| block.kind().contains(word));
+        let leaks =
+            is_open && (node.kind().ends_with("declaration") || node.kind() == "type_definition");
+        Statement { hash: hash.finish(), header, lines, is_traced, leaks, blocks }
     }
 
     /// Compilers drop much even without optimizing, so only what must call, store or leave counts.

@@ -77,6 +77,8 @@ pub struct Statement {
     pub lines: Lines,
     /// Whether coverage has one of its lines whenever it runs.
     pub is_traced: bool,
+    /// Whether it declares a name that is seen beyond its block, as in a `case` or an `#if`.
+    pub leaks: bool,
     pub blocks: Vec<Vec<Statement>>,
 }
 
@@ -108,7 +110,7 @@ pub struct Mention {
 /// An assignment, or a call of a method such as `append`.
 #[derive(Clone, Debug)]
 pub struct Store {
-    /// For `a.b.c[i]`, these are `a` and `b`.
+    /// For `a.b.c[i]`, these are `a` and `b`. A Python method's first parameter is `self` or `cls`.
     pub root: String,
     pub member: Option<String>,
     /// Whether the target is just that name or member, which is thus rebound rather than changed.

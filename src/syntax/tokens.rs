@@ -290,6 +290,16 @@ impl<'a> Walker<'a> {
             });
             let rebinds =
                 role == Role::Assignment && chain.next().is_none() && !target.ends_with(']');
+            let takes_class = ["__new__", "__init_subclass__"].contains(&self.unit.name())
+                || self.unit.decorators.iter().any(|own| own == "@classmethod");
+            let is_receiver = self.unit.parent.is_some()
+                && self.parameters.first() == Some(&root.as_str())
+                && !self.unit.decorators.iter().any(|own| own == "@staticmethod");
+            let root = if is_receiver {
+                if takes_class { "cls" } else { "self" }.to_owned()
+            } else {
+                root
+            };
             let (member, is_in_closure) = (member.map(str::to_owned), self.closures > 0);
             self.unit.stores.push(Store {
                 root,

@@ -137,6 +137,54 @@ fn python_changes_reach_what_can_see_them() {
 }
 
 #[test]
+fn registries_aliases_and_odd_caches_are_followed() {
+    let registry = "\
+from . import plugin  # ran: _
+R = {}  # ran: _
+T = {'a': 1}  # ran: _
+U = T  # ran: _
+U['a'] = 2  # ran: _
+def register(c):  # ran: _
+    R[c.__name__] = c()  # ran: _
+    return c  # ran: _
+def has(key):  # ran: _
+    return key in R  # ran: a
+def read():  # ran: _
+    return T['a']  # ran: b
+def double(x, known={}):  # ran: _
+    if x not in known:  # ran: c d
+        known[x] = x * 2  # ran: c
+    return known[x]  # ran: c d
+class Base:  # ran: _
+    def __init_subclass__(own):  # ran: _
+        R[own.__name__] = own  # ran: _
+class Leaf(Base): pass  # ran: _
+";
+    let plugin = "from .m import register  # ran: _\n@register  # ran: _\nclass A:  # ran: _\n    def __init__(me):  # ran: _\n        me.v = 5  # ran: _\n";
+    check(
+        &[("m.py", registry), ("plugin.py", plugin)],
+        &[
+            ("from . import plugin", "", "a"),
+            ("me.v = 5", "me.v = 6", "a"),
+            ("class Leaf(Base): pass", "", "a"),
+            ("U['a'] = 2", "U['a'] = 3", "b"),
+            ("x * 2", "x * 3", "c d"),
+        ],
+    );
+}
+
+#[test]
+fn c_names_from_lists_and_open_scopes_are_followed() {
+    let source = "#define L(X) X(A) X(B)\n#define E(n) n,\nenum e { L(E) };\nstatic int k = 1;\n\
+        int f(void) { // ran: a\n  return B; // ran: a\n}\n\
+        int g(int x) { // ran: b c\n  switch (x) { // ran: b c\n  case 0:\n    x++; // ran: b\n    return 0; // ran: b\n  case 1:\n    return k; // ran: c\n  }\n}\n";
+    check(
+        &[("m.c", source)],
+        &[("X(A) X(B)", "X(B) X(A)", "a"), ("x++;", "x++; static int k = 9;", "b c")],
+    );
+}
+
+#[test]
 fn tests_and_fixtures_need_no_coverage() {
     let source = "def one():  # ran: _\n    return 1  # ran: test_m.py::test_a[x]\ndef two():  # ran: _\n    return 2  # ran: test_m.py::test_b test_m.py::TestC::test_c\n";
     let tests = "import m, pytest\n@pytest.fixture(scope='session')\ndef shared():\n    return m.one()\n\
