@@ -22,7 +22,7 @@ struct Manifest {
     keep: Vec<String>,
     exclude: Vec<String>,
     /// The features of the product from which witnesses are written as differences.
-    base: Vec<String>,
+    base: Vec<usize>,
 }
 
 /// Writes one file of a proof's folder.
@@ -65,7 +65,7 @@ pub fn problem_files<'a>(
     let manifest = move |out: &mut dyn Write| {
         let names =
             |tests: &[TestId]| tests.iter().map(|&test| suite.test_name(test).to_owned()).collect();
-        let base = suite.base_features().into_iter().map(str::to_owned).collect();
+        let base = suite.base_features();
         let minimized = program.objective.name().to_owned();
         let manifest = Manifest {
             version: VERSION,

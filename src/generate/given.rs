@@ -89,6 +89,11 @@ fn resolve_one(
 ) -> Result<Resolved, Stop> {
     let machine = goals.machine;
     let replayed = |ids: &[String]| machine.replay(ids.iter().map(String::as_str));
+    if given.path.as_ref().is_some_and(Vec::is_empty) {
+        return Err(Error::new("it has no path")
+            .with_remedy("fill in its `path`, or remove its row")
+            .into());
+    }
     let path = match &given.path {
         Some(ids) => Some(replayed(ids)?),
         None if goals.criterion == Criterion::Transitions => replayed(&given.covers).ok(),

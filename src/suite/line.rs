@@ -132,6 +132,15 @@ impl Suite {
             cnf.add(covered);
             losses.push(loss);
         }
+        // A tree of short clauses says that some loss occurs, so that learned clauses stay short.
+        while losses.len() > 2 {
+            let either = |pair: &[Lit]| {
+                let own = cnf.new_variable();
+                cnf.add([pair, &[!own]].concat());
+                own
+            };
+            losses = losses.chunks(2).map(either).collect();
+        }
         cnf.add(losses);
         Some(cnf)
     }

@@ -9,7 +9,7 @@ use super::products::{Products, Space};
 use crate::Limits;
 use crate::cover::Cost;
 use crate::error::{Error, Result, counted, excerpt, some_of};
-use crate::features::{FeatureId, FeatureModel, ProductId, ProductSet, ProductTable};
+use crate::features::{FeatureModel, ProductId, ProductSet, ProductTable};
 use crate::names::Names;
 use crate::sat::Lit;
 
@@ -213,19 +213,26 @@ impl Suite {
         self.model.as_ref()
     }
 
-    /// The features of the product that witnesses are differences from.
-    pub(crate) fn base_features(&self) -> Vec<&str> {
-        self.features_of(&Product::Witness(Witness(Arc::default()))).unwrap_or_default()
+    /// The features, numbered from 1, of the product that witnesses are differences from.
+    pub(crate) fn base_features(&self) -> Vec<usize> {
+        let Some((line, model)) = self.line.as_ref().zip(self.model()) else { return Vec::new() };
+        model
+            .features()
+            .filter(|own| line.base.holds(own.literal()))
+            .map(|own| own.index() + 1)
+            .collect()
     }
 
-    /// The features in which a witness differs from that product.
-    pub(crate) fn differences_of(&self, product: &Product) -> Vec<&str> {
+    /// The features, numbered from 1, in which a witness differs from that product.
+    pub(crate) fn differences_of(&self, product: &Product) -> Vec<usize> {
         let (Product::Witness(Witness(flips)), Some(model)) = (product, &self.model) else {
             return Vec::new();
         };
-        let features =
-            flips.iter().map(|flip| flip.index()).filter(|&own| own < model.features().len());
-        features.map(|own| model.name(FeatureId(own as u32))).collect()
+        flips
+            .iter()
+            .map(|flip| flip.index() + 1)
+            .filter(|&own| own <= model.features().len())
+            .collect()
     }
 
     /// The total cost of `tests`, if the suite has costs.

@@ -23,8 +23,8 @@ pub struct Claimed {
     pub constraints: Vec<Vec<usize>>,
     /// What the first constraints stand for. The rest are for kept tests.
     pub rows: Vec<ClaimedRow>,
-    /// The features of the product that witnesses differ from.
-    pub base: Vec<String>,
+    /// The features of the product that witnesses differ from, numbered from 1.
+    pub base: Vec<usize>,
     /// The conclusion's lower bound.
     pub lower_bound: u128,
     /// Its upper bound.
@@ -41,7 +41,7 @@ pub struct ClaimedRow {
     /// A listed product.
     pub product: Option<ProductId>,
     /// Or else the features in which a witness differs from the base.
-    pub differences: Vec<String>,
+    pub differences: Vec<usize>,
 }
 
 /// What is wrong with the proof's problem as one about `suite` and `selection`, if anything is.
@@ -93,7 +93,7 @@ pub fn check_problem(
         ));
     }
 
-    let mut rows = Rows::new(suite, claimed)?;
+    let mut rows = Rows::new(suite, claimed);
     for (number, constraint) in claimed.constraints.iter().enumerate() {
         let is_real = match (claimed.rows.get(number), &constraint[..]) {
             (Some(row), _) => rows.tests_of(row, limits)?.is_some_and(|tests| {
@@ -155,7 +155,7 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(suite: &'a Suite, claimed: &'a Claimed) -> Result<Self> {
+    fn new(suite: &'a Suite, claimed: &'a Claimed) -> Self {
         let wanted: foldhash::HashSet<&str> =
             claimed.rows.iter().map(|row| row.goal.as_str()).collect();
         let mut lists: Vec<Option<Vec<&Claim>>> = suite
@@ -175,13 +175,12 @@ impl<'a> Rows<'a> {
             .collect();
         let mut unlisted = None;
         if let Some((line, model)) = suite.line.as_ref().zip(suite.model()) {
-            let mut base: Vec<Lit> = model.features().map(|feature| !feature.literal()).collect();
-            for name in &claimed.base {
-                base[model.find(name)?.index()] = model.find(name)?.literal();
-            }
+            let selected: foldhash::HashSet<usize> = claimed.base.iter().copied().collect();
+            let literal = |own: usize| Lit::from_index(own, selected.contains(&(own + 1)));
+            let base = (0..model.features().len()).map(literal).collect();
             unlisted = Some((line, line.oracle(), base, line.base.clone()));
         }
-        Ok(Self { suite, claims_of, is_excluded: suite.mask(&claimed.request.exclude), unlisted })
+        Self { suite, claims_of, is_excluded: suite.mask(&claimed.request.exclude), unlisted }
     }
 
     /// `None` if the goal or the product does not exist.
@@ -190,12 +189,11 @@ impl<'a> Rows<'a> {
         let Some(mut claims) = self.claims_of.get(row.goal.as_str()).cloned() else {
             return Ok(None);
         };
-        if let Some(((line, oracle, base, values), model)) =
-            self.unlisted.as_mut().zip(suite.model())
-        {
+        if let Some((line, oracle, base, values)) = &mut self.unlisted {
             let mut features = base.clone();
-            for name in &row.differences {
-                features[model.find(name)?.index()] = !base[model.find(name)?.index()];
+            for position in row.differences.iter().map(|number| number.wrapping_sub(1)) {
+                let Some(&literal) = base.get(position) else { return Ok(None) };
+                features[position] = !literal;
             }
             let Some(flips) = oracle.find(values, Query::assuming(&features), limits)? else {
                 return Ok(None);

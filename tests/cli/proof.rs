@@ -65,7 +65,7 @@ fn unlisted_products_get_witnesses_and_a_refutation() {
     assert!(
         sandbox.run(&format!("verify {inputs} --proof p")).out.contains("checked: varisat's proof")
     );
-    rejects(&sandbox, inputs, ("rows.csv", "\"\"R\"\"", "\"\"F0\"\""), "constraint");
+    rejects(&sandbox, inputs, ("rows.csv", "[]", "[1]"), "constraint");
     rejects(&sandbox, inputs, ("lost.cnf", "\n1 0", "\n-1 0"), "not the formula");
     sandbox.write("p/lost.varisat", "");
     assert!(
