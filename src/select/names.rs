@@ -241,7 +241,10 @@ impl<'a> Impact<'a> {
     /// Whoever called a Python function ran it, unless the call failed or only looked at it.
     pub fn change_signature(&mut self, site: Site<'a>) {
         self.touch_all(site);
-        self.taint_effects(site);
+        // A decorator such as `@f.register` can act on the annotations.
+        if site.unit().decorators.iter().any(|own| own.contains('.')) {
+            self.taint_effects(site);
+        }
         self.push(Work::Spread(site, Runs::from_iter([self.history.outside])));
         let words =
             SIGNATURE.split(' ').flat_map(|word| self.mentions(Name::Anywhere(word), |_| true));

@@ -59,7 +59,11 @@ impl<'a> Impact<'a> {
                     && line.ends_with(')')
                     && !["=set(", "=dict(", "=list("].iter().any(|new| line.contains(new))
             };
-            mentions().any(|own| own.run_with.as_ref().is_some_and(guards))
+            let line = text(store.lines.clone());
+            let has_key =
+                ["[", ".setdefault("].iter().any(|key| line.contains(&format!("{root}{key}")));
+            has_key
+                && mentions().any(|own| own.run_with.as_ref().is_some_and(guards))
                 && unit.stores.iter().any(is_fetched)
         };
         let has_static =
