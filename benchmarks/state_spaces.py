@@ -141,11 +141,11 @@ def main() -> None:
                 system.states,
             ):
                 sys.exit(f"{system.name} has {system.states} states, but: {output}")
-            row = f"| {system.name} | {system.states} | {seconds:.2f} s | {memory:.0f} MB |"
+            row = f"| {system.name} | {system.states} | {seconds:.2f} s |"
             if not options.check_only:
                 runs = [run_spin(folder, system, order) for order in ["", "-DBFS"]]
                 whole, search, least = map(min, zip(*runs, strict=True))
-                row += f" {whole:.2f} s | {search:.2f} s | {least:.0f} MB |"
+                row += f" {memory:.0f} MB | {whole:.2f} s | {search:.2f} s | {least:.0f} MB |"
                 row += f" {seconds / whole:.2f}, {seconds / search:.2f} |"
         print(row, flush=True)
 

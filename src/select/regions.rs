@@ -5,9 +5,10 @@ use indexmap::IndexMap;
 use wildmatch::WildMatch;
 
 use super::rules::matches_path;
-use crate::error::{Place, Result};
+use crate::error::{Place, Result, excerpt};
 use crate::expr::Expr;
 use crate::features::ProductTable;
+use crate::suite::Suite;
 
 /// Says that some products hold some files or tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,6 +30,21 @@ pub struct Bindings {
     pub files: Vec<Binding>,
     /// Of tests.
     pub tests: Vec<Binding>,
+}
+
+impl Bindings {
+    /// A note for each binding that matches none of `files` or no test.
+    pub(super) fn unused(&self, suite: &Suite, files: &[String]) -> Vec<String> {
+        let no_file = self
+            .files
+            .iter()
+            .filter(|own| !files.iter().any(|path| matches_path(&own.pattern, path)));
+        let no_test = self.tests.iter().filter(|own| suite.tests_matching(&own.pattern).is_err());
+        no_file
+            .chain(no_test)
+            .map(|own| format!("{}: `{}` matches nothing", own.place, excerpt(&own.pattern)))
+            .collect()
+    }
 }
 
 /// The files and the tests that exactly these products hold: a region and its suite.

@@ -95,6 +95,8 @@ pub fn select(
         ))
         .with_remedy("pass line coverage, and the project's folder with --repo"));
     }
+    selection.notes.extend(change.changed.is_empty().then(|| "the change is empty".to_owned()));
+    selection.notes.extend(bindings.iter().flat_map(|own| own.unused(suite, &change.files)));
     let sources: Vec<usize> = new.iter().map(|&(file, _)| file).collect();
     selection
         .notes
