@@ -121,10 +121,12 @@ impl Grammar {
 
     /// Whether a nonterminal derives itself, so that some sentence has endless derivations.
     pub fn is_cyclic(&self) -> bool {
-        let stands_alone = |body: &[Symbol], position: usize| {
-            self.least(body) == self.least(&body[position..=position])
-        };
-        self.groups(stands_alone).iter().any(|group| group.is_cycle)
+        self.unit_groups().iter().any(|group| group.is_cycle)
+    }
+
+    /// The groups by those uses beside which the rest of the body can be empty.
+    pub fn unit_groups(&self) -> Vec<Group> {
+        self.groups(|body, position| self.least(body) == self.least(&body[position..=position]))
     }
 }
 

@@ -49,8 +49,7 @@ pub(super) fn list(
     let contexts = contexts(grammar);
     // For each nonterminal and length, its sentences.
     let mut known: Vec<Vec<BTreeSet<Vec<u32>>>> = vec![Vec::new(); grammar.names.len()];
-    let groups = grammar
-        .groups(|body, position| grammar.least(body) == grammar.least(&body[position..=position]));
+    let groups = grammar.unit_groups();
     let longest = max_length.min(super::count::most_events(grammar)[0]);
     for length in 0..=longest {
         room = room.checked_sub(known.len())?;
@@ -153,10 +152,7 @@ pub fn production_cover(spec: &Spec, limits: &Limits) -> Result<Vec<Derivation>,
         derivations.iter().map(|(sentence, used)| (1 + sentence.len() as Cost, used.clone()));
     let instance =
         Instance::new(derivations.len() as u32, columns).expect("each production has a derivation");
-    let name = |symbol: &Symbol| match *symbol {
-        Symbol::Event(event) => spec.show_event(&grammar.events[event as usize]),
-        Symbol::Nonterminal(own) => grammar.names[own as usize].clone(),
-    };
+    let name = |&symbol: &Symbol| spec.show_symbol(symbol);
     let show = |&production: &u32| {
         let Production { head, body } = &grammar.productions[production as usize];
         let body = if body.is_empty() {

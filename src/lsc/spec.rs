@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::chart::Chart;
-use super::grammar::Grammar;
+use super::grammar::{Grammar, Symbol};
 use crate::expr::{Declarations, Domain};
 use crate::names::Names;
 
@@ -51,6 +51,14 @@ impl Spec {
     pub(crate) fn show_event(&self, event: &Event) -> String {
         let Message { name, parameters, .. } = &self.messages[event.message];
         self.show_call(name, &event.values, parameters)
+    }
+
+    /// An event as it is written, or the name of a nonterminal.
+    pub(super) fn show_symbol(&self, symbol: Symbol) -> String {
+        match symbol {
+            Symbol::Event(event) => self.show_event(&self.grammar.events[event as usize]),
+            Symbol::Nonterminal(own) => self.grammar.names[own as usize].clone(),
+        }
     }
 
     /// Events of the grammar, by their numbers.

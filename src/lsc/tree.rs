@@ -27,10 +27,7 @@ pub struct TreeNode {
 /// The nodes down to `depth`, the root first, if there are at most 100,000.
 pub fn simulation_tree(spec: &Spec, depth: usize, limits: &Limits) -> Result<Vec<TreeNode>, Halt> {
     let (grammar, mut world) = (&spec.grammar, World::new(spec, usize::MAX, limits));
-    let name = |symbol: &Symbol| match *symbol {
-        Symbol::Event(event) => spec.show_event(&grammar.events[event as usize]),
-        Symbol::Nonterminal(own) => grammar.names[own as usize].clone(),
-    };
+    let name = |&symbol: &Symbol| spec.show_symbol(symbol);
     let mut nodes = Vec::new();
     let mut pending =
         std::collections::VecDeque::from([(None, Ok(0), vec![Symbol::Nonterminal(0)], 0)]);

@@ -145,12 +145,9 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
                 before.filter(|&before| file.is_python() && first(before) != first(site))
             {
                 self.taint_docs();
-                before
-                    .unit()
-                    .decorators
-                    .first()
-                    .into_iter()
-                    .for_each(|_| self.push(Work::Alter(before)));
+                if !before.unit().decorators.is_empty() {
+                    self.push(Work::Alter(before));
+                }
             }
         }
         let comes_or_goes = own.old.is_none() || own.new.is_none();

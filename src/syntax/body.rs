@@ -14,11 +14,9 @@ impl Walker<'_> {
         let mut statements = Vec::new();
         hash.write_u16(node.kind_id());
         self.descend(|this| this.statements(node, hash, &mut statements));
-        self.statement
-            .iter_mut()
-            .next()
-            .into_iter()
-            .for_each(|(_, blocks)| blocks.push(std::mem::take(&mut statements)));
+        if let Some((_, blocks)) = &mut self.statement {
+            blocks.push(statements);
+        }
     }
 
     fn statements(&mut self, block: Node, hash: &mut Hash, statements: &mut Vec<Statement>) {
