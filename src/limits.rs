@@ -117,6 +117,24 @@ impl Limits {
         }
     }
 
+    /// Unobserved limits with this share of the time that is left.
+    pub(crate) fn share(&self, share: f64) -> Self {
+        self.remaining()
+            .into_iter()
+            .fold(self.unobserved(), |own, time| own.with_time(time.mul_f64(share)))
+    }
+
+    /// Does `work`, which cannot be interrupted, on a thread that is abandoned at the limit.
+    pub(crate) fn abandoning<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, OutOfTime> {
+        self.check()?;
+        let (sender, receiver) = std::sync::mpsc::channel();
+        std::thread::spawn(move || drop(sender.send(work())));
+        self.wait_for(&receiver)
+    }
+
     pub(crate) fn check(&self) -> Result<(), OutOfTime> {
         if self.reached() { Err(OutOfTime) } else { Ok(()) }
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::machine::{MachineOptions, read_tests};
 use super::output::{self, OutputFile};
 use super::search::{Progress, SearchOptions};
-use super::verify::MAX_PLANNED;
 use super::{Exit, Stop};
 use crate::error::Result;
 use crate::formats::write_paths;
@@ -70,7 +69,7 @@ impl Generate {
         let files = shared.files(&[&self.machine])?;
         let (machine, mut products) = shared.machine.read(&self.machine)?;
         if self.objective == Objective::Executions {
-            products.list_up_to = MAX_PLANNED;
+            products.list_up_to = crate::suite::MAX_PLANNED;
         }
         let progress = Progress::new("generating");
         let limits = progress.watching(shared.search.start(), |value| value.to_string());

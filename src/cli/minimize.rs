@@ -7,15 +7,19 @@ use super::search::{Progress, SearchOptions};
 use super::{Exit, Stop, verify::read};
 use crate::cover::Algorithm;
 use crate::error::Result;
-use crate::formats::{Inputs, write_lp, write_names, write_selection_table};
+use crate::formats::{Inputs, write_lp, write_names, write_selection_table, write_shard_table};
 use crate::report::{MinimizeReport, Report, VerifyReport};
-use crate::suite::{Amount, Objective, Pair, Request, Selection, Suite, TestId, explain, minimize};
-use crate::verify::verify;
+use crate::suite::{
+    Aim, Amount, Minimized, Objective, Pair, Request, Selection, Suite, TestId, explain, pursue,
+    shards,
+};
+use crate::verify::{Verdict, verify_redundancy};
 
 /// Find the least tests that keep every goal covered on every product
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   suitecut minimize .coverage --costs junit.xml -o keep.txt
+  suitecut minimize .coverage --costs junit.xml --budget 60 --html report.html
   suitecut minimize suite.csv --products products.csv --objective executions")]
 pub struct Arguments {
     /// What to minimize [default: cost if there are costs, else tests]
@@ -24,6 +28,15 @@ pub struct Arguments {
     /// How to search
     #[arg(long, value_name = "NAME", default_value = "exact", ignore_case = true)]
     algorithm: Algorithm,
+    /// Keep as much coverage as this buys, in the objective's unit
+    #[arg(long, value_name = "COST", group = "aim")]
+    budget: Option<Amount>,
+    /// Keep at least this share of the coverage
+    #[arg(long, value_name = "PERCENT", group = "aim", value_parser = parse_percent)]
+    target: Option<Amount>,
+    /// Cover each pair this many times, or as often as the full suite does
+    #[arg(long, value_name = "K", group = "aim", value_parser = clap::value_parser!(u32).range(1..))]
+    redundancy: Option<u32>,
     /// Keep these tests: a name, or a pattern with * and ?
     #[arg(long, value_name = "PATTERN")]
     keep: Vec<String>,
@@ -36,14 +49,20 @@ pub struct Arguments {
     /// Say why each test stayed or went; with =PATTERN, only for those tests
     #[arg(long, value_name = "PATTERN", num_args = 0..=1, require_equals = true, default_missing_value = "*")]
     explain: Vec<String>,
+    /// Split the suite into this many jobs of even cost; `-o keep.txt` also writes keep.1.txt and so on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    shards: Option<u16>,
     /// Write the suite: as JSON to *.json, with its plan to *.csv, else one name a line
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write the ILP as an LP file, for any other solver
+    /// Write a page with the savings, the coverage against cost, and each test's reason
     #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the ILP as an LP file, for any other solver
+    #[arg(long, value_name = "FILE", conflicts_with = "aim")]
     export_lp: Option<PathBuf>,
     /// Write a proof that VeriPB can check into this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "aim")]
     proof: Option<PathBuf>,
     /// Print the report as JSON
     #[arg(long)]
@@ -54,101 +73,168 @@ pub struct Arguments {
     search: SearchOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
-    let target = |path: &Option<PathBuf>| {
-        path.as_deref().map(|path| OutputFile::new(path, arguments.inputs.files())).transpose()
-    };
-    let (suite_file, lp_file) = (target(&arguments.output)?, target(&arguments.export_lp)?);
-    let needs_plan = arguments.objective == Some(Objective::Executions);
-    let (suite, notes) = read(&arguments.inputs, needs_plan, &arguments.search)?;
-    let request = Request {
-        objective: arguments.objective,
-        algorithm: arguments.algorithm,
-        keep: matching(&suite, &arguments.keep)?,
-        exclude: matching(&suite, &arguments.exclude)?,
-    };
-    let to_explain = matching(&suite, &arguments.explain)?;
-    let decimals = request.objective_for(&suite)?.decimals(&suite);
-    let limits = arguments.search.start();
+fn parse_percent(text: &str) -> Result<Amount, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent.filter(|own| *own <= Amount::from(100)).ok_or("expected 0 to 100, such as 95 or 99.5")
+}
 
-    let mut given_up = Vec::new();
-    if !request.exclude.is_empty() {
-        let tests =
-            suite.tests().filter(|test| request.exclude.binary_search(test).is_err()).collect();
-        let rest = Selection { tests, plan: None };
-        let verdict = verify(&suite, &rest, &arguments.search.around_search())?;
-        if !verdict.is_preserved() && !arguments.accept_loss {
-            output::print_report(
-                &VerifyReport { suite: &suite, selection: &rest, verdict: &verdict },
-                arguments.json,
-            )?;
+impl Arguments {
+    pub fn run(&self) -> Result<Exit, Stop> {
+        let [suite_file, page, lp_file] =
+            OutputFile::all([&self.output, &self.html, &self.export_lp], self.inputs.files())?;
+        let (aim, around) = (self.aim(), || self.search.around_search());
+        let counts_pairs = aim.allows_loss() || aim.redundancy() > 1;
+        let (suite, notes) = read(
+            &self.inputs,
+            counts_pairs || self.objective == Some(Objective::Executions),
+            &self.search,
+        )?;
+        let request = Request {
+            objective: self.objective,
+            algorithm: self.algorithm,
+            keep: matching(&suite, &self.keep)?,
+            exclude: matching(&suite, &self.exclude)?,
+        };
+        let to_explain = matching(&suite, &self.explain)?;
+        let Some(given_up) = self.given_up(&suite, &request, &aim)? else {
+            return Ok(Exit::CheckFailed);
+        };
+        let mut result = self.search(&suite, &request, &aim)?;
+        let verdict = verify_redundancy(&suite, &result.selection, aim.redundancy(), &around())?;
+        if !loses_as_expected(&suite, &result, &verdict, &given_up) {
             output::tell(
                 "error",
-                "--exclude loses coverage\n  help: exclude less, or pass --accept-loss to minimize the rest",
+                "the result failed its own check, which is a fault in suitecut; please report it",
             );
             return Ok(Exit::CheckFailed);
         }
-        given_up = verdict.lost;
+        let reasons_for = |tests: Vec<TestId>| -> Result<Vec<_>, Stop> {
+            let reasons = if tests.is_empty() {
+                Vec::new()
+            } else {
+                explain(&suite, &request, &result, &tests, &around())??
+            };
+            Ok(tests.into_iter().zip(reasons).collect())
+        };
+        let reasons = reasons_for(to_explain)?;
+        let all_reasons = reasons_for(suite.tests().filter(|_| page.is_some()).collect())?;
+        result.selection.rearrange(&suite);
+        if let Some(count) = self.shards {
+            result.shards = shards(&suite, &result.selection.tests, count.into());
+        }
+        let list_tests = suite_file.is_none() && reasons.is_empty();
+        let report = MinimizeReport {
+            suite: &suite,
+            result: &result,
+            verdict: &verdict,
+            reasons: &reasons,
+            notes: &notes,
+            list_tests,
+        };
+
+        if let Some(file) = &lp_file {
+            file.write(|out| write_lp(out, &suite, &request, &around()))?;
+        }
+        if let Some(file) = &suite_file {
+            self.write_suite(file, &report)?;
+        }
+        if let Some(file) = &page {
+            file.write(|out| MinimizeReport { reasons: &all_reasons, ..report }.write_html(out))?;
+        }
+        if ![suite_file, page, lp_file].iter().flatten().any(OutputFile::is_standard_output) {
+            output::print_report(&report, self.json)?;
+        }
+        Ok(Exit::Done)
     }
 
-    let progress = Progress::new("searching");
-    let limits =
-        progress.watching(limits, move |value| Amount::from_steps(value, decimals).to_string());
-    let result = match &arguments.proof {
-        Some(folder) => super::proof::minimize(
-            &suite,
-            &request,
-            folder,
-            &arguments.inputs,
-            &limits,
-            &arguments.search,
-        )?,
-        None => minimize(&suite, &request, &limits)?,
-    };
-    let verdict = verify(&suite, &result.selection, &arguments.search.around_search())?;
-    drop(progress);
+    fn aim(&self) -> Aim {
+        let (budget, target) =
+            (self.budget.clone().map(Aim::Budget), self.target.clone().map(Aim::Target));
+        budget.or(target).or(self.redundancy.map(Aim::Redundancy)).unwrap_or_default()
+    }
+
+    /// The pairs that `--exclude` loses. `None` if that is not accepted, which has then been said.
+    fn given_up(
+        &self,
+        suite: &Suite,
+        request: &Request,
+        aim: &Aim,
+    ) -> Result<Option<Vec<Pair>>, Stop> {
+        if request.exclude.is_empty() || aim.allows_loss() {
+            return Ok(Some(Vec::new()));
+        }
+        let tests =
+            suite.tests().filter(|test| request.exclude.binary_search(test).is_err()).collect();
+        let rest = Selection { tests, plan: None };
+        let verdict =
+            verify_redundancy(suite, &rest, aim.redundancy(), &self.search.around_search())?;
+        if verdict.is_preserved() || self.accept_loss {
+            return Ok(Some(verdict.lost));
+        }
+        output::print_report(
+            &VerifyReport { suite, selection: &rest, verdict: &verdict },
+            self.json,
+        )?;
+        output::tell(
+            "error",
+            "--exclude loses coverage\n  help: exclude less, or pass --accept-loss to minimize the rest",
+        );
+        Ok(None)
+    }
+
+    fn search(&self, suite: &Suite, request: &Request, aim: &Aim) -> Result<Minimized, Stop> {
+        let (decimals, progress) =
+            (request.objective_for(suite)?.decimals(suite), Progress::new("searching"));
+        let limits = progress.watching(self.search.start(), move |value| {
+            Amount::from_steps(value, decimals).to_string()
+        });
+        match &self.proof {
+            Some(folder) => {
+                super::proof::minimize(suite, request, folder, &self.inputs, &limits, &self.search)
+            }
+            None => Ok(pursue(suite, request, aim, &limits)?),
+        }
+    }
+
+    fn write_suite(&self, file: &OutputFile, report: &MinimizeReport) -> Result<()> {
+        let (suite, Minimized { selection, shards, .. }) = (report.suite, report.result);
+        if file.has_extension("json") {
+            return file.write(|out| report.write_json(out));
+        } else if file.has_extension("csv") {
+            return file.write(|out| match shards.is_empty() {
+                true => write_selection_table(out, suite, selection),
+                false => write_shard_table(out, suite, selection, shards),
+            });
+        }
+        if shards.iter().any(Vec::is_empty) {
+            output::tell(
+                "note",
+                "some shards are empty, and a runner given an empty list may run every test",
+            );
+        }
+        for (number, tests) in (1..).zip(shards) {
+            file.sibling(&format!("{number}"), self.inputs.files())?
+                .write(|out| write_names(out, suite, tests))?;
+        }
+        file.write(|out| write_names(out, suite, &selection.tests))
+    }
+}
+
+/// Whether the check finds just the loss that the search knows of.
+fn loses_as_expected(
+    suite: &Suite,
+    result: &Minimized,
+    verdict: &Verdict,
+    given_up: &[Pair],
+) -> bool {
+    if let Some(reach) = result.reach {
+        return verdict.pairs - verdict.lost.len() as u64 == reach.covered;
+    }
     // Two checks may find different witnesses of one loss.
     let is_same = |(a, b): (&Pair, &Pair)| {
         a.goal == b.goal && (suite.is_unlisted() || a.product == b.product)
     };
-    if verdict.lost.len() != given_up.len() || !verdict.lost.iter().zip(&given_up).all(is_same) {
-        output::tell(
-            "error",
-            "the result failed its own check, which is a fault in suitecut; please report it",
-        );
-        return Ok(Exit::CheckFailed);
-    }
-    let reasons = if to_explain.is_empty() {
-        Vec::new()
-    } else {
-        explain(&suite, &request, &result, &to_explain, &arguments.search.around_search())??
-    };
-    let reasons: Vec<_> = to_explain.into_iter().zip(reasons).collect();
-    let list_tests = suite_file.is_none() && reasons.is_empty();
-    let report = MinimizeReport {
-        suite: &suite,
-        result: &result,
-        verdict: &verdict,
-        reasons: &reasons,
-        notes: &notes,
-        list_tests,
-    };
-
-    if let Some(file) = &lp_file {
-        file.write(|out| write_lp(out, &suite, &request, &arguments.search.around_search()))?;
-    }
-    match &suite_file {
-        Some(file) if file.has_extension("json") => file.write(|out| report.write_json(out))?,
-        Some(file) if file.has_extension("csv") => {
-            file.write(|out| write_selection_table(out, &suite, &result.selection))?
-        }
-        Some(file) => file.write(|out| write_names(out, &suite, &result.selection.tests))?,
-        None => {}
-    }
-    if !suite_file.iter().chain(&lp_file).any(OutputFile::is_standard_output) {
-        output::print_report(&report, arguments.json)?;
-    }
-    Ok(Exit::Done)
+    verdict.lost.len() == given_up.len() && verdict.lost.iter().zip(given_up).all(is_same)
 }
 
 /// The tests that match any of `patterns`, in input order.

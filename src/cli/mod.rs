@@ -1,5 +1,6 @@
 //! The command line: the only code that prints or decides an exit code.
 
+mod compare;
 mod explore;
 mod generate;
 mod machine;
@@ -42,6 +43,7 @@ struct Arguments {
 enum Command {
     Minimize(minimize::Arguments),
     Verify(verify::Arguments),
+    Compare(compare::Arguments),
     #[command(subcommand)]
     Model(model::Command),
     Generate(generate::Generate),
@@ -86,8 +88,9 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         .build_global()
         .map_err(|error| Error::new(error.to_string()).with_remedy("lower --threads"))?;
     match arguments.command {
-        Command::Minimize(arguments) => minimize::run(&arguments),
+        Command::Minimize(arguments) => arguments.run(),
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Compare(arguments) => arguments.run(),
         Command::Model(command) => model::run(&command),
         Command::Generate(arguments) => arguments.run(),
         Command::Replace(arguments) => arguments.run(),

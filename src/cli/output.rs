@@ -1,5 +1,6 @@
 //! Standard output, notes on standard error, and files that appear whole or not at all.
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -65,12 +66,48 @@ impl OutputFile {
         refusal.map_or(Ok(file), |error| Err(error.in_file(path)))
     }
 
+    /// The files of several options, no two of which may be the same.
+    pub fn all<'a, const N: usize>(
+        paths: [&Option<PathBuf>; N],
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<[Option<Self>; N]> {
+        let (inputs, mut files) = (Vec::from_iter(inputs), [(); N].map(|()| None::<Self>));
+        for (slot, path) in
+            paths.iter().enumerate().filter_map(|(slot, path)| Some((slot, path.as_ref()?)))
+        {
+            let file = Self::new(path, inputs.iter().copied())?;
+            if files.iter().flatten().any(|other| other.path == file.path) {
+                return Err(Error::new("two options write to this file")
+                    .with_remedy("give each its own")
+                    .in_file(path));
+            }
+            files[slot] = Some(file);
+        }
+        Ok(files)
+    }
+
+    /// The file beside it with `tag` before the extension, as `keep.1.txt` is to `keep.txt`.
+    pub fn sibling<'a>(
+        &self,
+        tag: &str,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Self> {
+        if self.is_stream() {
+            return Err(Error::new("several files are to be written, but this is a stream")
+                .with_remedy("name a file with -o")
+                .in_file(&self.path));
+        }
+        let mut extension = OsString::from(tag);
+        extension.extend(self.path.extension().into_iter().flat_map(|own| [".".as_ref(), own]));
+        Self::new(&self.path.with_extension(extension), inputs)
+    }
+
     pub fn has_extension(&self, extension: &str) -> bool {
         self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
     }
 
     /// Whether it is `-`, a pipe or a device, which cannot be replaced.
-    fn is_stream(&self) -> bool {
+    pub fn is_stream(&self) -> bool {
         self.path == Path::new("-") || (self.path.exists() && !self.path.is_file())
     }
 
@@ -88,6 +125,23 @@ impl OutputFile {
         tempfile::Builder::new()
             .prefix(".suitecut")
             .make_in(folder, |path| std::fs::File::create_new(path))
+    }
+
+    /// Opens it for appending, and keeps other processes that do so out until it is closed.
+    pub fn append_alone(&self) -> Result<std::fs::File> {
+        let file = std::fs::File::options()
+            .append(true)
+            .open(&self.path)
+            .map_err(|error| Error::from(error).in_file(&self.path))?;
+        // Some network file systems have no locks, which is no reason to stop.
+        match file.try_lock() {
+            Err(std::fs::TryLockError::WouldBlock) => {
+                Err(Error::new("another process is writing to this file")
+                    .with_remedy("give each shard a file of its own")
+                    .in_file(&self.path))
+            }
+            _ => Ok(file),
+        }
     }
 
     /// Writes `diagram` in the notation that the file's name asks for.

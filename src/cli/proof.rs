@@ -69,11 +69,10 @@ fn fill(
     file(SUITE)?.write(|out| write_selection_table(out, suite, &result.selection))?;
     if let Some(cnf) = suite.loss_formula(&result.selection.tests, &request.exclude) {
         file(REFUTATION[0])?.write(|out| cnf.write_clauses(out))?;
-        let (path, (sender, receiver)) =
-            (draft.path().join(REFUTATION[1]), std::sync::mpsc::channel());
+        let path = draft.path().join(REFUTATION[1]);
         let out = BufWriter::new(File::create(&path).map_err(in_folder)?);
-        std::thread::spawn(move || sender.send(cnf.refute(out).map(|_| cnf)));
-        let cnf = search.around_search().wait_for(&receiver)?.map_err(in_folder)?;
+        let refute = move || cnf.refute(out).map(|_| cnf);
+        let cnf = search.around_search().abandoning(refute)?.map_err(in_folder)?;
         file(REFUTATION[2])?.write(|out| {
             cnf.check_refutation(BufReader::new(File::open(&path)?), Some(out))
                 .map_err(std::io::Error::other)

@@ -8,16 +8,17 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Limits;
+use crate::report::printable;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchOptions {
     /// Stop searching after this long, with the best result so far; `inf` for no limit
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
-    time_limit: Duration,
+    pub time_limit: Duration,
     /// Seeds every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub seed: u64,
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -64,17 +65,30 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(message: &'static str) -> Self {
+        Self::show("{spinner} {elapsed} {wide_msg}", || {
+            ProgressBar::new_spinner().with_message(message)
+        })
+    }
+
+    /// A bar for this many steps.
+    pub fn counting(steps: usize) -> Self {
+        Self::show("{bar:24} {pos}/{len} {elapsed} {wide_msg}", || ProgressBar::new(steps as u64))
+    }
+
+    fn show(template: &str, bar: impl FnOnce() -> ProgressBar) -> Self {
         if !std::io::stderr().is_terminal() {
             return Self(ProgressBar::hidden());
         }
-        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
-            .expect("the template is valid");
-        let bar = ProgressBar::new_spinner()
-            .with_style(style)
-            .with_message(message)
-            .with_finish(ProgressFinish::AndClear);
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = bar().with_style(style).with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(150));
         Self(bar)
+    }
+
+    /// Counts the step that `name` names as done.
+    pub fn advance(&self, name: &str) {
+        self.0.set_message(printable(name).into_owned());
+        self.0.inc(1);
     }
 
     /// `limits`, showing the bounds that the search reaches as `show` words them.

@@ -7,11 +7,8 @@ use super::{Exit, Stop, output, proof};
 use crate::error::Result;
 use crate::formats::{Inputs, Notes, holds_plan, proves_runs, read_selection, read_suite};
 use crate::report::VerifyReport;
-use crate::suite::Suite;
-use crate::verify::verify;
-
-/// For a plan, a model may have this many products.
-pub const MAX_PLANNED: usize = 100_000;
+use crate::suite::{MAX_PLANNED, Suite};
+use crate::verify::verify_redundancy;
 
 /// Check that a suite keeps every product's coverage
 #[derive(clap::Args)]
@@ -25,6 +22,9 @@ pub struct Arguments {
     /// Also check that the proof in this folder is about these inputs and the suite, by default its own
     #[arg(long, value_name = "DIR")]
     proof: Option<PathBuf>,
+    /// Check that each pair is covered this many times, or as often as the full suite does
+    #[arg(long, value_name = "K", default_value_t = 1, conflicts_with = "proof", value_parser = clap::value_parser!(u32).range(1..))]
+    redundancy: u32,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -39,7 +39,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
     let own = arguments.proof.as_ref().map(|folder| folder.join(proof::SUITE));
     let file = arguments.suite.clone().or(own).unwrap_or_default();
     let needs_plan = arguments.inputs.products.is_none()
-        && (holds_plan(&file) || arguments.proof.as_deref().is_some_and(proves_runs));
+        && (arguments.redundancy > 1
+            || holds_plan(&file)
+            || arguments.proof.as_deref().is_some_and(proves_runs));
     let (suite, _) = read(&arguments.inputs, needs_plan, &arguments.search)?;
     let selection = read_selection(&file, &suite)?;
     if let Some(folder) = &arguments.proof {
@@ -51,7 +53,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
             &arguments.search.limits(),
         );
     }
-    let verdict = verify(&suite, &selection, &arguments.search.limits())?;
+    let verdict =
+        verify_redundancy(&suite, &selection, arguments.redundancy, &arguments.search.limits())?;
     output::print_report(
         &VerifyReport { suite: &suite, selection: &selection, verdict: &verdict },
         arguments.json,

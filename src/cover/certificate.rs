@@ -43,6 +43,17 @@ impl Certificate {
         Self { reduced, prices, slack: i128::from(scaled(budget)) - bound, budget, shift }
     }
 
+    /// The same for covers that hold `needs[row]` columns of each row.
+    pub fn with_needs(mut self, needs: &[u32]) -> Self {
+        let more = self
+            .prices
+            .iter()
+            .zip(needs)
+            .map(|(&price, &need)| i128::from(price) * i128::from(need - 1));
+        self.slack -= more.sum::<i128>();
+        self
+    }
+
     /// This certificate as a step of a proof. `row_id` gives a row's number in the component.
     pub fn event(&self, node: u64, row_id: impl Fn(u32) -> u32) -> Event {
         let prices = (0..)

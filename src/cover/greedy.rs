@@ -11,9 +11,32 @@ use super::instance::Instance;
 /// Takes the column with the least cost per new row until all are covered; the first wins a tie.
 /// Source: Chvátal, "A greedy heuristic for the set-covering problem" (1979).
 pub fn greedy(instance: &Instance) -> Vec<u32> {
+    weighted_greedy(instance, &vec![1; instance.rows])
+}
+
+/// Like [`greedy`], where a row counts `weights[row]` times. The columns are in the order taken.
+pub fn weighted_greedy(instance: &Instance, weights: &[u64]) -> Vec<u32> {
     cover_by_score(instance, |column, open| {
-        let gain = instance.column(column).iter().filter(|&&row| open[row as usize]).count();
-        (gain > 0).then(|| instance.costs[column as usize] as f64 / gain as f64)
+        let rows = instance.column(column).iter().map(|&row| row as usize);
+        let gain: u64 = rows.map(|row| weights[row] * u64::from(open[row])).sum();
+        (gain > 0).then(|| ordered(instance.costs[column as usize] as f64 / gain as f64))
+    })
+}
+
+/// Takes the column with most open rows among the shortest, then among the next shortest, and so
+/// on. Costs play no part. Source: Harrold, Gupta and Soffa, "A methodology for controlling the
+/// size of a test suite" (1993); comparing these counts in order is its recursive `SelectTest`.
+pub(super) fn hgs(instance: &Instance, weights: &[u64]) -> Vec<u32> {
+    let lengths = instance.row_lengths();
+    cover_by_score(instance, |column, open| {
+        let rows = instance.column(column).iter().map(|&row| row as usize).filter(|&row| open[row]);
+        let mut counts: Vec<_> = rows.map(|row| (Reverse(lengths[row]), weights[row])).collect();
+        counts.sort_unstable_by_key(|&(Reverse(length), _)| length);
+        counts.dedup_by(|next, first| {
+            first.1 += if next.0 == first.0 { next.1 } else { 0 };
+            next.0 == first.0
+        });
+        (!counts.is_empty()).then_some(Reverse(counts))
     })
 }
 
@@ -27,14 +50,17 @@ pub(super) fn lagrangian_greedy(instance: &Instance, multipliers: &[f32]) -> Vec
             gain += new;
             reduced -= new * f64::from(multipliers[row as usize]);
         }
-        (gain > 0.0).then(|| if reduced > 0.0 { reduced / gain } else { reduced * gain })
+        (gain > 0.0).then(|| ordered(if reduced > 0.0 { reduced / gain } else { reduced * gain }))
     });
     irredundant(instance, cover)
 }
 
 /// `score` is lower for better columns, and `None` for those that cover no open row.
-fn cover_by_score(instance: &Instance, score: impl Fn(u32, &[bool]) -> Option<f64>) -> Vec<u32> {
-    let entry = |column, open: &[bool]| Some(Reverse((ordered(score(column, open)?), column)));
+fn cover_by_score<Score: Ord>(
+    instance: &Instance,
+    score: impl Fn(u32, &[bool]) -> Option<Score>,
+) -> Vec<u32> {
+    let entry = |column, open: &[bool]| Some(Reverse((score(column, open)?, column)));
     let mut open = vec![true; instance.rows];
     let mut remaining = instance.rows;
     let mut heap: BinaryHeap<_> =
@@ -57,7 +83,7 @@ fn cover_by_score(instance: &Instance, score: impl Fn(u32, &[bool]) -> Option<f6
 }
 
 /// An integer that sorts as `score` does.
-fn ordered(score: f64) -> i64 {
+pub(super) fn ordered(score: f64) -> i64 {
     let bits = score.to_bits() as i64;
     if bits < 0 { bits ^ i64::MAX } else { bits }
 }

@@ -35,12 +35,8 @@ pub fn cover_by_ilp(instance: &Instance, limits: &Limits) -> Option<(Vec<u32>, b
         );
         // Stop the solver a little early, so that it can hand over its best cover.
         let seconds = limits.remaining().map_or(1e9, |time| time.as_secs_f64() * 0.95);
-        let (stage, (sender, receiver)) = (program.clone(), std::sync::mpsc::channel());
-        let answer = limits.check().and_then(|()| {
-            std::thread::spawn(move || sender.send(stage.solve(seconds)));
-            limits.wait_for(&receiver)
-        });
-        let answer = answer.ok().flatten();
+        let stage = program.clone();
+        let answer = limits.abandoning(move || stage.solve(seconds)).ok().flatten();
         match answer.filter(|(columns, _)| !instance.uncovered_by(columns).contains(&true)) {
             Some((columns, true)) => {
                 let optimum: Cost =

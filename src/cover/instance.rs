@@ -137,6 +137,34 @@ impl Instance {
         self.extracted(row_ids, &renumbered, columns)
     }
 
+    /// The rows that `columns` leave open, with every column that covers one.
+    pub(crate) fn left_by(&self, columns: &[u32]) -> Part {
+        self.restricted(&self.uncovered_by(columns), self.all_columns())
+    }
+
+    /// The rows that have fewer than `needs` of the columns `taken`, with those of `columns` that
+    /// cover one, and how many more each row needs.
+    pub(super) fn short_of(
+        &self,
+        needs: &[u32],
+        taken: &[u32],
+        columns: impl IntoIterator<Item = u32>,
+    ) -> (Part, Vec<u32>) {
+        let mut lacks = needs.to_vec();
+        for &row in taken.iter().flat_map(|&column| self.column(column)) {
+            lacks[row as usize] = lacks[row as usize].saturating_sub(1);
+        }
+        let open: Vec<bool> = lacks.iter().map(|&lack| lack > 0).collect();
+        lacks.retain(|&lack| lack > 0);
+        (self.restricted(&open, columns), lacks)
+    }
+
+    /// The columns of the rows that need all that they have, given [`Self::row_lengths`].
+    pub(super) fn indispensable(&self, row_lengths: &[u32], needs: &[u32]) -> Vec<u32> {
+        let is_tight = |&row: &u32| row_lengths[row as usize] == needs[row as usize];
+        self.all_columns().filter(|&column| self.column(column).iter().any(is_tight)).collect()
+    }
+
     /// Every row, with only these columns.
     pub(crate) fn with_columns(&self, columns: impl IntoIterator<Item = u32>) -> Part {
         self.restricted(&vec![true; self.rows], columns)
@@ -178,6 +206,12 @@ impl Part {
     /// The indices that `columns` have in the larger instance.
     pub fn original(&self, columns: &[u32]) -> Vec<u32> {
         pick(&self.column_ids, columns)
+    }
+
+    /// The indices here of those `columns` of the larger instance that it has.
+    pub fn own(&self, columns: &[u32]) -> Vec<u32> {
+        let position = |column| self.column_ids.binary_search(column).ok().map(|own| own as u32);
+        columns.iter().filter_map(position).collect()
     }
 
     /// `inner`, which was cut out of this part, as a part of the larger instance.

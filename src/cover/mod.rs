@@ -14,25 +14,33 @@
 
 mod bitset;
 mod certificate;
+mod constrained;
 mod containment;
 mod greedy;
+mod heuristics;
 mod ilp;
+mod implications;
 mod instance;
 mod local_search;
 mod proof;
 mod reduce;
+mod relaxation;
 mod root;
 mod search;
 mod sets;
 mod solve;
+mod tally;
 mod trace;
+mod tradeoff;
 mod tree;
 mod volume;
 
-pub(crate) use greedy::{greedy, irredundant};
+pub(crate) use greedy::{greedy, irredundant, weighted_greedy};
+pub(crate) use heuristics::approximate;
 pub use instance::{Cost, Instance, InvalidInstance, MAX_TOTAL_COST};
 pub(crate) use proof::{conclude, solve_with_proof};
 pub(crate) use reduce::{Keep, reduce};
 pub(crate) use sets::{GONE, Sets};
-pub(crate) use solve::solve_with;
 pub use solve::{Algorithm, Solution, solve};
+pub(crate) use solve::{lower_bound, solve_with};
+pub(crate) use tradeoff::{Tradeoff, cover_repeatedly};

@@ -73,7 +73,7 @@ pub fn solve_with_proof(
         sum += &format!(" @part{number} {} * +", split.units[number]);
     }
     writeln!(out, "@bound pol @bound{sum};")?;
-    let solution = split.join(&rest.instance, solutions, true);
+    let solution = split.join(&rest.instance, solutions);
     let columns = [kept, &rest.original(&solution.columns)].concat();
     Ok(Solution::new(instance, columns, spent + solution.lower_bound))
 }

@@ -41,7 +41,7 @@ pub fn reduce(
     limits: &Limits,
 ) -> Reduced {
     let mut forced = instance.essential(&instance.row_lengths());
-    let mut part = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
+    let mut part = instance.left_by(&forced);
     while part.instance.rows > 0 && !limits.reached() {
         let current = &part.instance;
         let mut groups: BTreeMap<BTreeSet<u32>, Vec<u32>> = BTreeMap::new();
@@ -53,7 +53,7 @@ pub fn reduce(
         let essential = current.essential(&current.row_lengths());
         let smaller = if !essential.is_empty() {
             forced.extend(part.original(&essential));
-            current.restricted(&current.uncovered_by(&essential), current.all_columns())
+            current.left_by(&essential)
         } else if let Some(affordable) = without_overpriced(current, &mut swap) {
             affordable
         } else {
@@ -62,7 +62,7 @@ pub fn reduce(
                 Keep::One => undominated_columns(current, &by_row, &mut swap),
                 Keep::All => current.all_columns().collect(),
             };
-            let open = undominated_rows(current, &by_row);
+            let open = undominated_rows(current, &by_row, |_, _| true);
             if columns.len() == current.width() && !open.contains(&false) {
                 break;
             }
@@ -86,7 +86,7 @@ pub fn reduce(
 }
 
 /// Is told each dropped column, and those that replace it.
-type Swapping<'a> = &'a mut dyn FnMut(u32, &mut dyn Iterator<Item = u32>);
+pub(super) type Swapping<'a> = &'a mut dyn FnMut(u32, &mut dyn Iterator<Item = u32>);
 
 /// Drops the columns that cost more than the cheapest column of each of their rows together.
 fn without_overpriced(instance: &Instance, swap: Swapping) -> Option<Part> {
@@ -120,7 +120,7 @@ fn without_overpriced(instance: &Instance, swap: Swapping) -> Option<Part> {
 }
 
 /// The columns that no other contains at no more cost. Of equal columns the first stays.
-fn undominated_columns(instance: &Instance, by_row: &Sets, swap: Swapping) -> Vec<u32> {
+pub(super) fn undominated_columns(instance: &Instance, by_row: &Sets, swap: Swapping) -> Vec<u32> {
     let mut containment = Containment::new(&instance.columns, by_row);
     // Each column's replacement, which is the column itself while it stays.
     let mut heirs: Vec<u32> = instance.all_columns().collect();
@@ -143,8 +143,13 @@ fn undominated_columns(instance: &Instance, by_row: &Sets, swap: Swapping) -> Ve
     instance.all_columns().filter(|&column| heirs[column as usize] == column).collect()
 }
 
-/// For each row, whether it still matters: covering a row covers all rows that contain it.
-fn undominated_rows(instance: &Instance, by_row: &Sets) -> Vec<bool> {
+/// For each row, whether it still matters: covering a row covers all rows that contain it,
+/// where `implies` agrees.
+pub(super) fn undominated_rows(
+    instance: &Instance,
+    by_row: &Sets,
+    implies: impl Fn(usize, usize) -> bool,
+) -> Vec<bool> {
     let by_column = by_row.transposed(instance.width());
     let mut containment = Containment::new(by_row, &by_column);
     let mut shortest_first: Vec<usize> = (0..instance.rows).collect();
@@ -152,7 +157,8 @@ fn undominated_rows(instance: &Instance, by_row: &Sets) -> Vec<bool> {
     let mut open = vec![true; instance.rows];
     for row in shortest_first {
         if open[row] {
-            let implied: Vec<usize> = containment.supersets(row, |other| open[other]).collect();
+            let implied: Vec<usize> =
+                containment.supersets(row, |other| open[other] && implies(row, other)).collect();
             implied.into_iter().for_each(|other| open[other] = false);
         }
     }
@@ -160,7 +166,7 @@ fn undominated_rows(instance: &Instance, by_row: &Sets) -> Vec<bool> {
 }
 
 /// The groups of rows that share no column with each other, in the order of their first rows.
-fn components(part: &Part) -> Vec<Part> {
+pub(super) fn components(part: &Part) -> Vec<Part> {
     let instance = &part.instance;
     let mut groups = UnionFind::<u32>::new(instance.rows);
     for rows in instance.columns.iter() {

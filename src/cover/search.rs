@@ -50,10 +50,7 @@ impl<'a> Search<'a> {
         if lower_bound < cost {
             let certificate = Certificate::new(instance, &estimate.multipliers, cost - 1);
             let part = instance.with_columns(core(instance, &certificate, &search.cover));
-            let start: Vec<u32> = (search.cover.iter())
-                .filter_map(|column| part.column_ids.binary_search(column).ok())
-                .map(|position| position as u32)
-                .collect();
+            let start = part.own(&search.cover);
             let warm_up =
                 (WARM_UP_PER_ENTRY * part.instance.columns.entries()).min(MAX_SLICE * LANES);
             let mut local = LocalSearch::new(part, &start, limits.seed());

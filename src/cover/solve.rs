@@ -3,7 +3,8 @@
 use num_integer::Integer;
 use rayon::prelude::*;
 
-use super::greedy::{greedy, irredundant, removal};
+use super::greedy::irredundant;
+use super::heuristics::approximate;
 use super::ilp::cover_by_ilp;
 use super::instance::{Cost, Instance, Part};
 use super::reduce::{Keep, Reduced, Swap, reduce};
@@ -25,9 +26,37 @@ pub enum Algorithm {
     Removal,
     /// Take the test that adds most per cost, until all is covered
     Greedy,
+    /// Harrold, Gupta and Soffa: first the goals that fewest tests cover
+    Hgs,
+    /// Chen and Lau: essential tests, then redundant ones out, then a greedy choice
+    Gre,
+    /// Tallam and Gupta: like gre, and goals that others imply go too
+    DelayedGreedy,
+    /// Row-weighting local search, for a fixed number of steps
+    LocalSearch,
+    /// Hochbaum: round the LP relaxation up
+    LpRounding,
 }
 
 impl Algorithm {
+    /// Those that prove nothing.
+    pub const HEURISTICS: [Self; 7] = [
+        Self::Removal,
+        Self::Greedy,
+        Self::Hgs,
+        Self::Gre,
+        Self::DelayedGreedy,
+        Self::LocalSearch,
+        Self::LpRounding,
+    ];
+
+    /// Its name on the command line.
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self)
+            .map(|own| own.get_name().to_owned())
+            .unwrap_or_default()
+    }
+
     /// Whether it returns an optimum when given the time.
     pub fn is_exact(self) -> bool {
         matches!(self, Self::Exact | Self::Ilp)
@@ -51,7 +80,7 @@ impl Solution {
         self.cost == self.lower_bound
     }
 
-    pub(super) fn new(instance: &Instance, mut columns: Vec<u32>, lower_bound: Cost) -> Self {
+    pub(crate) fn new(instance: &Instance, mut columns: Vec<u32>, lower_bound: Cost) -> Self {
         columns.sort_unstable();
         Self { cost: instance.cost_of(&columns), columns, lower_bound }
     }
@@ -61,23 +90,25 @@ impl Solution {
 ///
 /// An exact algorithm's cover has no needless column, not even one that costs nothing.
 pub fn solve(instance: &Instance, algorithm: Algorithm, limits: &Limits) -> Solution {
+    if !algorithm.is_exact() {
+        let columns = approximate(instance, &vec![1; instance.rows], &[], algorithm, limits);
+        return Solution::new(instance, columns, lower_bound(instance, &[], limits));
+    }
     let split = Split::new(instance, None, limits);
-    let parts: Vec<&Instance> = split.components.iter().map(|part| &part.instance).collect();
-    let solutions = match algorithm {
-        Algorithm::Exact => {
-            let found = search_each(&split, parts.iter().map(|_| None).collect(), limits);
-            found.into_iter().map(|(solution, _)| solution).collect()
-        }
-        Algorithm::Ilp => program_each(&parts, limits),
-        Algorithm::Removal | Algorithm::Greedy => bound_each(&parts, limits),
+    let solutions = if algorithm == Algorithm::Ilp {
+        program_each(&split.components, limits)
+    } else {
+        let found = search_each(&split, split.components.iter().map(|_| None).collect(), limits);
+        found.into_iter().map(|(solution, _)| solution).collect()
     };
-    let solution = split.join(instance, solutions, algorithm.is_exact());
-    let columns = match algorithm {
-        Algorithm::Exact | Algorithm::Ilp => return solution,
-        Algorithm::Removal => removal(instance, instance.all_columns().collect()),
-        Algorithm::Greedy => greedy(instance),
-    };
-    Solution::new(instance, columns, solution.lower_bound)
+    split.join(instance, solutions)
+}
+
+/// What the reductions and the root alone prove about the covers that hold the columns `kept`.
+pub fn lower_bound(instance: &Instance, kept: &[u32], limits: &Limits) -> Cost {
+    let split = Split::new(&instance.left_by(kept).instance, None, limits);
+    let roots = bound_each(&split.components, limits);
+    instance.cost_of(kept) + split.total(roots.iter().map(|root| root.lower_bound))
 }
 
 /// Like [`solve`], for the covers that hold the columns `kept`.
@@ -90,7 +121,7 @@ pub fn solve_with(
     if kept.is_empty() {
         return solve(instance, algorithm, limits);
     }
-    let rest = instance.restricted(&instance.uncovered_by(kept), instance.all_columns());
+    let rest = instance.left_by(kept);
     let spent = instance.cost_of(kept);
     let solution = solve(&rest.instance, algorithm, &limits.offset(spent));
     Solution::new(
@@ -130,14 +161,14 @@ impl Split {
         self.forced_cost + values.zip(&self.units).map(|(value, unit)| value * unit).sum::<Cost>()
     }
 
-    /// The whole's solution, from each component's. With `trim` it has no needless column.
-    pub fn join(self, instance: &Instance, solutions: Vec<Solution>, trim: bool) -> Solution {
+    /// The whole's solution, from each component's. It has no needless column.
+    pub fn join(self, instance: &Instance, solutions: Vec<Solution>) -> Solution {
         let lower_bound = self.total(solutions.iter().map(|solution| solution.lower_bound));
         let mut columns = self.forced;
         for (part, solution) in self.components.iter().zip(solutions) {
             columns.extend(part.original(&solution.columns));
         }
-        if trim && (instance.cost_of(&columns) > lower_bound || instance.costs.contains(&0)) {
+        if instance.cost_of(&columns) > lower_bound || instance.costs.contains(&0) {
             columns = irredundant(instance, columns);
         }
         Solution::new(instance, columns, lower_bound)
@@ -172,19 +203,18 @@ pub(super) fn search_each(
     }
 }
 
-fn bound_each(parts: &[&Instance], limits: &Limits) -> Vec<Solution> {
-    parts.par_iter().map(|part| root_solution(part, limits)).collect()
-}
-
-fn root_solution(part: &Instance, limits: &Limits) -> Solution {
-    let root = Root::new(part, limits);
-    Solution::new(part, root.cover, root.lower_bound)
+fn bound_each(parts: &[Part], limits: &Limits) -> Vec<Solution> {
+    let bound = |part: &Part| {
+        let root = Root::new(&part.instance, limits);
+        Solution::new(&part.instance, root.cover, root.lower_bound)
+    };
+    parts.par_iter().map(bound).collect()
 }
 
 /// Where the ILP solver ends without a proof, the root's bound and cover stand in.
-fn program_each(parts: &[&Instance], limits: &Limits) -> Vec<Solution> {
+fn program_each(parts: &[Part], limits: &Limits) -> Vec<Solution> {
     let fallbacks = bound_each(parts, limits);
-    (parts.par_iter().zip(fallbacks))
+    (parts.par_iter().map(|part| &part.instance).zip(fallbacks))
         .map(|(part, fallback)| match cover_by_ilp(part, limits) {
             Some((columns, proved)) if part.cost_of(&columns) <= fallback.cost => {
                 let lower_bound =

@@ -146,6 +146,22 @@ fn read_pieces(
     Ok(pieces)
 }
 
+/// Whether `folder` holds a file for each test or an input for each product, and not several suites.
+pub(super) fn is_one_suite(folder: &Path, inputs: &Inputs) -> bool {
+    let table = inputs.products.as_deref().and_then(|path| read_products(path).ok());
+    let entries = folder::entries(folder, 1).unwrap_or_default();
+    let is_measured = |path: &PathBuf| {
+        Source::read(path, |source| Ok(Format::of(&source).is_some_and(Format::is_measured)))
+            .unwrap_or(false)
+    };
+    table.is_some_and(|table| entries.iter().any(|entry| named_product(entry, &table).is_some()))
+        || (entries.iter().any(is_measured)
+            && matches!(
+                folder::read(folder, &inputs.criteria, &mut Notes::new()),
+                Ok(Folder::Tests(_))
+            ))
+}
+
 /// The product that `path` is named after, as `p03.info.gz` and `p03/` are, or else its folder is.
 fn product_of(path: &Path, table: &ProductTable) -> Option<String> {
     named_product(path, table).or_else(|| named_product(path.parent()?, table))

@@ -113,3 +113,20 @@ fn parse(text: &str, mark: char) -> Result<Amount> {
     }
     text.replace(grouping, "").replace(mark, ".").parse()
 }
+
+/// The cost in one cell of the table's current row, where a fault must not spoil the other rows.
+pub fn single_cost(table: &Table, position: usize) -> Result<Option<Amount>> {
+    let mut column = CostColumn {
+        position,
+        unit: Unit::Unstated,
+        separator: table.separator,
+        cells: Vec::new(),
+    };
+    let mut found = None;
+    column.push(table, ())?;
+    column.finish(|(), cost| {
+        found = Some(cost);
+        Ok(())
+    })?;
+    Ok(found)
+}

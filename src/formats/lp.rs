@@ -12,7 +12,7 @@ pub fn write_lp(
     request: &Request,
     limits: &Limits,
 ) -> io::Result<()> {
-    let Program { objective, instance, columns, pairs, kept } =
+    let Program { objective, instance, columns, pairs, kept, .. } =
         program(suite, request, limits).map_err(io::Error::other)?;
     // Names are quoted and cut short, so that none can end its comment or outgrow a reader's line.
     let quoted = |name: &str| format!("{:?}", crate::error::excerpt(name));

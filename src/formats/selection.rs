@@ -148,17 +148,37 @@ pub fn write_selection_table(
     suite: &Suite,
     selection: &Selection,
 ) -> io::Result<()> {
-    let mut table = TableWriter::new(out);
-    if let Some((plan, products)) = selection.plan.as_ref().zip(suite.products()) {
-        table.row(["test", "product"])?;
-        for product in products.products() {
-            plan.tests_on(product)
-                .iter()
-                .try_for_each(|&test| table.row([suite.test_name(test), products.name(product)]))?;
-        }
-    } else {
-        table.row(["test"])?;
-        selection.tests.iter().try_for_each(|&test| table.row([suite.test_name(test)]))?;
+    write_shard_table(out, suite, selection, &[])
+}
+
+/// The same, with a `shard` column if there are `shards`.
+pub fn write_shard_table(
+    out: &mut dyn Write,
+    suite: &Suite,
+    selection: &Selection,
+    shards: &[Vec<TestId>],
+) -> io::Result<()> {
+    let labels: Vec<String> = (1..=shards.len()).map(|number| number.to_string()).collect();
+    let mut shard_of = vec![None; suite.tests().len()];
+    for (label, tests) in labels.iter().zip(shards) {
+        tests.iter().for_each(|test| shard_of[test.index()] = Some(label.as_str()));
+    }
+    let (mut table, planned) =
+        (TableWriter::new(out), selection.plan.as_ref().zip(suite.products()));
+    table.row(
+        [Some("test"), planned.map(|_| "product"), labels.first().map(|_| "shard")]
+            .into_iter()
+            .flatten(),
+    )?;
+    let mut write = |tests: &[TestId], product: Option<&str>| {
+        let cells = |&test: &TestId| [Some(suite.test_name(test)), product, shard_of[test.index()]];
+        tests.iter().try_for_each(|test| table.row(cells(test).into_iter().flatten()))
+    };
+    match planned {
+        Some((plan, products)) => products
+            .products()
+            .try_for_each(|own| write(plan.tests_on(own), Some(products.name(own))))?,
+        None => write(&selection.tests, None)?,
     }
     table.finish()
 }

@@ -104,6 +104,15 @@ impl Source {
         })
     }
 
+    /// The same without a last line that has no end.
+    pub fn whole_lines(self) -> Result<Self> {
+        let path = self.path.clone();
+        let mut head = self.into_bytes()?;
+        head.truncate(memchr::memrchr(b'\n', &head).map_or(0, |end| end + 1));
+        let rest = head.split_off(head.len().min(HEAD_BYTES));
+        Ok(Self { path, head, is_plain_file: false, rest: Box::new(Cursor::new(rest)) })
+    }
+
     /// Calls `visit` with each line, without its end, and names the line in any error.
     #[inline]
     pub fn for_each_line(self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {

@@ -6,10 +6,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::plan::{named_plan, write_plan};
-use super::verdict::{NamedPair, write_coverage};
+use super::verdict::{NamedPair, coverage_line, pair_noun};
 use super::{Exact, Report, printable, write_json, write_list};
 use crate::error::counted;
-use crate::suite::{Amount, Minimized, Objective, Outcome, Reason, Status, Suite, TestId, Unit};
+use crate::suite::{
+    Aim, Amount, Minimized, Objective, Outcome, Reach, Reason, Status, Suite, TestId, Unit,
+};
 use crate::verify::Verdict;
 
 /// A minimized suite, beside the full one.
@@ -26,6 +28,24 @@ pub struct MinimizeReport<'a> {
     pub notes: &'a [String],
     /// Whether the text lists the tests and the plan.
     pub list_tests: bool,
+}
+
+/// One measure of the result, beside that of the full suite.
+pub(super) struct Saving {
+    pub what: &'static str,
+    pub now: Amount,
+    pub full: Amount,
+    pub unit: &'static str,
+}
+
+impl Saving {
+    pub fn percent(&self) -> f64 {
+        if self.full == self.now {
+            0.0
+        } else {
+            100.0 * (1.0 - self.now.to_f64() / self.full.to_f64())
+        }
+    }
 }
 
 impl MinimizeReport<'_> {
@@ -46,7 +66,7 @@ impl MinimizeReport<'_> {
             .zip(self.suite.cost_of(self.suite.tests()))
     }
 
-    fn unit(&self) -> &'static str {
+    pub(super) fn unit(&self) -> &'static str {
         match self.suite.unit() {
             Unit::Unstated => "",
             Unit::Seconds => " s",
@@ -54,7 +74,8 @@ impl MinimizeReport<'_> {
         }
     }
 
-    fn write_status(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// What is proved, in one line.
+    pub(super) fn status(&self) -> String {
         let result = self.result;
         let phrase = |value: &Amount| match result.objective {
             Objective::Tests => counted(value, "test"),
@@ -62,17 +83,31 @@ impl MinimizeReport<'_> {
             Objective::Executions => counted(value, "execution"),
         };
         let value = phrase(&result.value);
+        if let (Aim::Budget(budget), Some(Reach { covered, upper_bound: Some(most) })) =
+            (&result.aim, result.reach)
+        {
+            let kept = format!(
+                "{covered} of {} within {}",
+                counted(self.verdict.pairs, pair_noun(self.suite)),
+                phrase(budget)
+            );
+            return match &result.status {
+                Status::Optimal => {
+                    format!("optimal: {kept}, proved most, for {value}, proved least")
+                }
+                Status::Feasible { lower_bound } if covered == most => format!(
+                    "feasible: {kept}, proved most, for {value}; the lower bound is {lower_bound}"
+                ),
+                Status::Feasible { .. } => format!("feasible: {kept}; the upper bound is {most}"),
+            };
+        }
         match &result.status {
-            Status::Optimal => writeln!(out, "optimal: {value}, proved least"),
+            Status::Optimal => format!("optimal: {value}, proved least"),
             Status::Feasible { lower_bound } if *lower_bound == result.value => {
-                writeln!(
-                    out,
-                    "feasible: {value}, proved least; fewer distinct tests may do as well"
-                )
+                format!("feasible: {value}, proved least; fewer distinct tests may do as well")
             }
             Status::Feasible { lower_bound } => {
-                writeln!(
-                    out,
+                format!(
                     "feasible: {value}; the lower bound is {lower_bound}, a gap of {:.2}%",
                     100.0 * result.gap()
                 )
@@ -80,7 +115,30 @@ impl MinimizeReport<'_> {
         }
     }
 
-    fn write_savings(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// How much coverage is kept, in one line.
+    pub(super) fn coverage(&self) -> String {
+        let Self { suite, verdict, .. } = *self;
+        match &self.result.aim {
+            _ if verdict.is_preserved() && self.result.aim.redundancy() > 1 => {
+                format!(
+                    "{}, each {} times or as often as the full suite",
+                    coverage_line(suite, verdict),
+                    self.result.aim.redundancy()
+                )
+            }
+            aim if aim.allows_loss() && !verdict.is_preserved() => {
+                let kept = verdict.pairs - verdict.lost.len() as u64;
+                // Rounded down, so that a loss never shows as 100%.
+                let percent =
+                    (10_000 * u128::from(kept) / u128::from(verdict.pairs)) as f64 / 100.0;
+                format!("{}; {percent}% kept", coverage_line(suite, verdict))
+            }
+            _ => coverage_line(suite, verdict),
+        }
+    }
+
+    /// The tests, cost and executions, as far as they apply.
+    pub(super) fn savings(&self) -> Vec<Saving> {
         let selection = &self.result.selection;
         let count = |count: usize| Amount::from(count as u64);
         let mut rows =
@@ -89,10 +147,12 @@ impl MinimizeReport<'_> {
         rows.extend(selection.plan.iter().map(|plan| {
             ("executions", plan.executions().into(), self.suite.executions().into(), "")
         }));
-        for (what, now, full, unit) in rows {
-            let saved =
-                if full == now { 0.0 } else { 100.0 * (1.0 - now.to_f64() / full.to_f64()) };
-            writeln!(out, "{what}: {now}{unit} of {full}{unit}, {saved:.1}% saved")?;
+        rows.into_iter().map(|(what, now, full, unit)| Saving { what, now, full, unit }).collect()
+    }
+
+    fn write_savings(&self, out: &mut dyn Write) -> io::Result<()> {
+        for saving @ Saving { what, now, full, unit } in &self.savings() {
+            writeln!(out, "{what}: {now}{unit} of {full}{unit}, {:.1}% saved", saving.percent())?;
         }
         if !self.result.plan_is_least {
             writeln!(out, "a plan of these tests with fewer executions may exist")?;
@@ -102,15 +162,26 @@ impl MinimizeReport<'_> {
 
     fn write_tests(&self, out: &mut dyn Write) -> io::Result<()> {
         let selection = &self.result.selection;
-        write_list(out, "tests to run", &self.names(&selection.tests))?;
+        if self.result.shards.is_empty() {
+            write_list(out, "tests to run", &self.names(&selection.tests))?;
+        }
+        for (number, tests) in (1..).zip(&self.result.shards) {
+            write_list(out, &format!("tests to run in shard {number}"), &self.names(tests))?;
+        }
         let Some((plan, table)) = selection.plan.as_ref().zip(self.suite.products()) else {
             return Ok(());
         };
         write_plan(out, table, plan, |test| self.suite.test_name(test), "-o plan.csv")
     }
 
-    fn sentence(&self, reason: &Reason) -> String {
+    pub(super) fn sentence(&self, reason: &Reason) -> String {
         match reason {
+            Reason::Needed(pair) if self.result.aim.redundancy() > 1 => {
+                format!("stays: too few others cover {}", NamedPair::new(self.suite, pair))
+            }
+            Reason::GivenUp(pair) => {
+                format!("goes: {} is given up", NamedPair::new(self.suite, pair))
+            }
             Reason::Needed(pair) => {
                 format!("stays: it alone covers {}", NamedPair::new(self.suite, pair))
             }
@@ -142,6 +213,12 @@ struct Json<'a> {
     #[serde(flatten)]
     plan: Option<JsonPlan<'a>>,
     full_suite: JsonFullSuite<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    covered: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    covered_upper_bound: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shards: Vec<Vec<&'a str>>,
     preserved: bool,
     lost: Vec<NamedPair<'a>>,
     skipped: Vec<&'a str>,
@@ -175,15 +252,30 @@ enum JsonReason<'a> {
     Needed(NamedPair<'a>),
     Kept,
     Spare,
-    Replaced { by: Vec<&'a str> },
+    Replaced {
+        by: Vec<&'a str>,
+    },
     Excluded,
+    #[serde(rename = "given_up")]
+    GivenUp(NamedPair<'a>),
 }
 
 impl Report for MinimizeReport<'_> {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.write_status(out)?;
-        write_coverage(out, self.suite, self.verdict)?;
+        writeln!(out, "{}\n{}", self.status(), self.coverage())?;
         self.write_savings(out)?;
+        for (number, tests) in (1..).zip(&self.result.shards) {
+            let cost = self
+                .suite
+                .cost_of(tests.iter().copied())
+                .map(|cost| format!(", {cost}{}", self.unit()));
+            writeln!(
+                out,
+                "shard {number}: {}{}",
+                counted(tests.len(), "test"),
+                cost.unwrap_or_default()
+            )?;
+        }
         if self.list_tests {
             self.write_tests(out)?;
         }
@@ -198,6 +290,9 @@ impl Report for MinimizeReport<'_> {
             &self.chosen_with(Outcome::Failed),
         )?;
         write_list(out, "valid on no product", &self.names(&self.suite.tests_without_product()))?;
+        let lost =
+            self.verdict.lost.iter().map(|pair| NamedPair::new(self.suite, pair).to_string());
+        write_list(out, "given up", lost)?;
         if !self.reasons.is_empty() {
             writeln!(out, "\nreasons:")?;
         }
@@ -218,6 +313,7 @@ impl Report for MinimizeReport<'_> {
             });
         let reason = |reason: &Reason| match reason {
             Reason::Needed(pair) => JsonReason::Needed(NamedPair::new(suite, pair)),
+            Reason::GivenUp(pair) => JsonReason::GivenUp(NamedPair::new(suite, pair)),
             Reason::Kept => JsonReason::Kept,
             Reason::Spare => JsonReason::Spare,
             Reason::Replaced(tests) => JsonReason::Replaced { by: self.names(tests) },
@@ -238,6 +334,9 @@ impl Report for MinimizeReport<'_> {
                 executions: plan.as_ref().map(|_| suite.executions()),
             },
             plan,
+            covered: result.reach.map(|reach| reach.covered),
+            covered_upper_bound: result.reach.and_then(|reach| reach.upper_bound),
+            shards: result.shards.iter().map(|tests| self.names(tests)).collect(),
             preserved: verdict.is_preserved(),
             lost: NamedPair::all(suite, &verdict.lost),
             skipped: self.chosen_with(Outcome::Skipped),

@@ -1,7 +1,9 @@
 //! Results as text for people and as JSON for scripts: two views of the same values.
 
 mod charts;
+mod comparison;
 mod diagram;
+mod html;
 mod machine;
 mod minimized;
 mod model;
@@ -15,6 +17,7 @@ mod verdict;
 use std::io::{self, Write};
 
 pub use charts::{draw_system, draw_tree, sequence_diagram};
+pub use comparison::CompareReport;
 pub use diagram::{Diagram, Notation};
 pub use machine::draw_machine;
 pub use minimized::MinimizeReport;

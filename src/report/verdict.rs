@@ -66,22 +66,26 @@ pub(super) fn write_coverage(
     suite: &Suite,
     verdict: &Verdict,
 ) -> io::Result<()> {
-    let all = match suite.products() {
-        Some(table) => format!(
-            "{} on {}",
-            counted(verdict.pairs, "(goal, product) pair"),
-            counted(table.len(), "product")
-        ),
-        None if suite.is_unlisted() => {
-            format!("{}, checked on every product of the model", counted(verdict.pairs, "goal"))
-        }
-        None => counted(verdict.pairs, "goal"),
-    };
-    if verdict.is_preserved() {
-        return writeln!(out, "preserved: {all}");
-    }
-    writeln!(out, "lost: {} of {all}", verdict.lost.len())?;
+    writeln!(out, "{}", coverage_line(suite, verdict))?;
     verdict.lost.iter().try_for_each(|pair| writeln!(out, "  {}", NamedPair::new(suite, pair)))
+}
+
+/// What the unit of coverage is called.
+pub(super) fn pair_noun(suite: &Suite) -> &'static str {
+    if suite.products().is_some() { "(goal, product) pair" } else { "goal" }
+}
+
+pub(super) fn coverage_line(suite: &Suite, verdict: &Verdict) -> String {
+    let pairs = counted(verdict.pairs, pair_noun(suite));
+    let all = match suite.products() {
+        Some(table) => format!("{pairs} on {}", counted(table.len(), "product")),
+        None if suite.is_unlisted() => format!("{pairs}, checked on every product of the model"),
+        None => pairs,
+    };
+    match verdict.lost.len() {
+        0 => format!("preserved: {all}"),
+        lost => format!("lost: {lost} of {all}"),
+    }
 }
 
 impl Report for VerifyReport<'_> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use bigdecimal::{BigDecimal, Signed, ToPrimitive};
+use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive};
 
 use crate::cover::{Cost, MAX_TOTAL_COST};
 use crate::error::{Error, Result, excerpt};
@@ -36,6 +36,18 @@ impl Amount {
     /// The nearest floating-point number.
     pub fn to_f64(&self) -> f64 {
         self.0.to_f64().unwrap_or(f64::MAX)
+    }
+
+    /// How many whole steps of 10 to the power of minus `decimals` it holds.
+    pub(crate) fn whole_steps(&self, decimals: i64) -> Cost {
+        let steps = self.0.with_scale_round(decimals, RoundingMode::Down).into_bigint_and_scale().0;
+        steps.to_u128().map_or(MAX_TOTAL_COST, |steps| steps.min(MAX_TOTAL_COST))
+    }
+
+    /// This many percent of `whole`, rounded up.
+    pub(crate) fn percent_of(&self, whole: u64) -> u64 {
+        let share = &self.0 * BigDecimal::new(whole.into(), 2);
+        share.with_scale_round(0, RoundingMode::Up).to_u64().unwrap_or(u64::MAX)
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

@@ -56,7 +56,8 @@ impl<'a> Demand<'a> {
         }
     }
 
-    /// The least cover, or at the limit the best that is valid for every product.
+    /// The least cover, or at the limit the best that is valid for every product. A heuristic
+    /// works on the rows found so far, and its cover has no bound.
     pub fn solve(&mut self, costs: &[Cost], algorithm: Algorithm, limits: &Limits) -> Solution {
         let (kept, quiet) = (self.roles.kept(), limits.unobserved());
         let cost_of = |tests: &[u32]| tests.iter().map(|&test| costs[test as usize]).sum();
@@ -64,7 +65,7 @@ impl<'a> Demand<'a> {
             .filter(|&test| self.roles.of(TestId(test)) != Role::Excluded)
             .collect();
         let mut best = Solution { cost: cost_of(&columns), columns, lower_bound: 0 };
-        let mut warming_up = algorithm.is_exact();
+        let mut warming_up = algorithm != Algorithm::Greedy;
         loop {
             let instance = Instance::from_rows(&self.rows, costs.to_vec());
             // The last round goes to the solver in any case, for its bound.
@@ -73,8 +74,17 @@ impl<'a> Demand<'a> {
                 let mut columns = cover::irredundant(&instance, cover::greedy(&instance));
                 columns.extend(&kept);
                 Solution { cost: 0, columns, lower_bound: 0 }
-            } else {
+            } else if algorithm.is_exact() {
                 cover::solve_with(&instance, &kept, algorithm, &quiet)
+            } else {
+                let columns = cover::approximate(
+                    &instance,
+                    &vec![1; instance.rows],
+                    &kept,
+                    algorithm,
+                    &quiet,
+                );
+                Solution { cost: 0, columns, lower_bound: 0 }
             };
             best.lower_bound = best.lower_bound.max(solution.lower_bound);
             let (mut chosen, rows_before, is_last) =
@@ -82,9 +92,7 @@ impl<'a> Demand<'a> {
             solution.columns.iter().for_each(|&test| chosen[test as usize] = true);
             let Ok(valid) = self.check(&chosen, &limits.extended(GRACE)) else {
                 // The rows of an unfinished round are real too, and give a bound.
-                let instance = Instance::from_rows(&self.rows, costs.to_vec());
-                let bound =
-                    cover::solve_with(&instance, &kept, Algorithm::Greedy, &quiet).lower_bound;
+                let bound = self.lower_bound(costs, &quiet);
                 return Solution { lower_bound: bound.max(best.lower_bound), ..best };
             };
             let columns: Vec<u32> =
@@ -100,6 +108,15 @@ impl<'a> Demand<'a> {
             }
             warming_up &= 50 * (self.rows.len() - rows_before) > self.rows.len();
         }
+    }
+
+    /// What the rows found so far prove at a glance.
+    pub fn lower_bound(&self, costs: &[Cost], limits: &Limits) -> Cost {
+        cover::lower_bound(
+            &Instance::from_rows(&self.rows, costs.to_vec()),
+            &self.roles.kept(),
+            limits,
+        )
     }
 
     /// The rows found so far.

@@ -15,9 +15,10 @@ use crate::{Limits, OutOfTime};
 
 /// Why a test is in a result, or is not.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reason {
     /// It stayed, because no other test of the result covers this pair. For `executions`: no other
-    /// test that runs on that product.
+    /// test that runs on that product. With redundancy: too few others.
     Needed(Pair),
     /// It stayed on request.
     Kept,
@@ -27,6 +28,8 @@ pub enum Reason {
     Replaced(Vec<TestId>),
     /// It went on request.
     Excluded,
+    /// It went for a budget or a target, and this pair of its own is given up.
+    GivenUp(Pair),
 }
 
 /// The reason for each of `tests`. The limits matter only where the products are not listed.
@@ -58,13 +61,14 @@ pub fn explain(
     let coverers = chosen_columns.transposed(rows.instance.rows);
 
     let mut needs = vec![None; chosen.len()];
-    note_needs(&rows, &result.selection.tests, &mut needs);
+    let times = result.aim.redundancy();
+    note_needs(&rows, &result.selection.tests, times, &mut needs);
     if let (Objective::Executions, Some(plan)) = (result.objective, &result.selection.plan) {
         let of_class = |class: &Class, claims: &[&Claim]| {
             Rows::of_product(suite, class.product, claims, &roles)
         };
         classes.for_each(suite, of_class, |class, rows| {
-            note_needs(&rows, plan.tests_on(class.product), &mut needs)
+            note_needs(&rows, plan.tests_on(class.product), times, &mut needs)
         });
     }
     let reason = |&test: &TestId| match roles.of(test) {
@@ -73,7 +77,13 @@ pub fn explain(
         Role::Free if chosen[test.index()] => {
             needs[test.index()].clone().map_or(Reason::Spare, Reason::Needed)
         }
-        Role::Free => Reason::Replaced(stand_ins(rows.instance.column(test.0), &coverers)),
+        Role::Free => {
+            let own = rows.instance.column(test.0);
+            match own.iter().find(|&&row| coverers[row as usize].is_empty()) {
+                Some(&row) => Reason::GivenUp(rows.pairs[row as usize].clone()),
+                None => Reason::Replaced(stand_ins(own, &coverers)),
+            }
+        }
     };
     Ok(Ok(tests.par_iter().map(reason).collect()))
 }
@@ -144,12 +154,12 @@ fn explain_unlisted(
     tests.iter().map(reason).collect()
 }
 
-/// Gives each of `tests` that has no pair yet one that it alone among them covers.
-fn note_needs(rows: &Rows, tests: &[TestId], needs: &mut [Option<Pair>]) {
+/// Gives each of `tests` that has no pair yet one that at most `times` of them cover.
+fn note_needs(rows: &Rows, tests: &[TestId], times: u32, needs: &mut [Option<Pair>]) {
     let own: Sets = tests.iter().map(|test| rows.instance.column(test.0).iter().copied()).collect();
     let covering = own.frequencies(rows.instance.rows);
     for (test, own) in tests.iter().zip(own.iter()) {
-        let alone = own.iter().find(|&&row| covering[row as usize] == 1);
+        let alone = own.iter().find(|&&row| covering[row as usize] <= times);
         if needs[test.index()].is_none() {
             needs[test.index()] = alone.map(|&row| rows.pairs[row as usize].clone());
         }

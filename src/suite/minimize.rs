@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::aim::{Aim, Reach};
 use super::amount::Amount;
 use super::coverage::{Claim, TestId};
 use super::demand::Demand;
@@ -16,7 +17,7 @@ use crate::cover::{self, Algorithm, Cost, Solution};
 use crate::error::{Error, Result};
 
 /// The time that planning gets even when the search has used it all.
-const PLANNING_GRACE: Duration = Duration::from_millis(300);
+pub(super) const PLANNING_GRACE: Duration = Duration::from_millis(300);
 
 /// What to minimize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -50,7 +51,7 @@ pub enum Status {
     /// A better suite may exist.
     Feasible {
         /// No suite's objective is below this. It equals the result's when only the tie between
-        /// plans with the fewest runs is still open.
+        /// plans with the fewest runs is still open, or whether a budget could buy more.
         lower_bound: Amount,
     },
 }
@@ -68,6 +69,12 @@ pub struct Minimized {
     pub selection: Selection,
     /// Whether it is proved that no plan of these tests has fewer runs.
     pub plan_is_least: bool,
+    /// What the suite was to keep.
+    pub aim: Aim,
+    /// How much it keeps, if the aim allows a loss.
+    pub reach: Option<Reach>,
+    /// The tests split into jobs, once [`shards`](super::shards) is asked for them.
+    pub shards: Vec<Vec<TestId>>,
 }
 
 impl Minimized {
@@ -127,21 +134,16 @@ impl Objective {
 
 /// Finds a least suite. At the limit, returns the best valid one found, with a lower bound.
 pub fn minimize(suite: &Suite, request: &Request, limits: &Limits) -> Result<Minimized> {
-    let job = Job::new(suite, request, limits)?;
-    let found = match job.objective {
-        Objective::Executions => job.fewest_runs(request.algorithm),
-        Objective::Tests | Objective::Cost => job.least_cover(request.algorithm),
-    };
-    Ok(job.minimized(found))
+    Ok(Job::new(suite, request, limits)?.run(request.algorithm))
 }
 
 /// A result in the solver's whole numbers.
 pub(super) struct Found {
-    value: Cost,
+    pub value: Cost,
     pub lower_bound: Cost,
-    ties_are_broken: bool,
+    pub ties_are_broken: bool,
     pub selection: Selection,
-    plan_is_least: bool,
+    pub plan_is_least: bool,
 }
 
 pub(super) struct Job<'a> {
@@ -149,7 +151,9 @@ pub(super) struct Job<'a> {
     pub objective: Objective,
     pub roles: Roles,
     pub classes: Classes,
-    limits: &'a Limits,
+    pub limits: &'a Limits,
+    /// Whether a heuristic's result gets a lower bound, which can take longer than the heuristic.
+    pub wants_bound: bool,
 }
 
 impl<'a> Job<'a> {
@@ -161,6 +165,14 @@ impl<'a> Job<'a> {
             roles,
             classes: Classes::new(suite),
             limits,
+            wants_bound: true,
+        })
+    }
+
+    pub fn run(&self, algorithm: Algorithm) -> Minimized {
+        self.minimized(match self.objective {
+            Objective::Executions => self.fewest_runs(algorithm),
+            Objective::Tests | Objective::Cost => self.least_cover(algorithm),
         })
     }
 
@@ -177,18 +189,30 @@ impl<'a> Job<'a> {
             status,
             selection,
             plan_is_least,
+            aim: Aim::Everything,
+            reach: None,
+            shards: Vec::new(),
         }
     }
 
     fn least_cover(&self, algorithm: Algorithm) -> Found {
         let Self { suite, roles, limits, .. } = self;
-        let solution = match &suite.line {
-            Some(line) => Demand::new(suite, line, roles).solve(&self.costs(), algorithm, limits),
-            None => {
-                cover::solve_with(&self.joint_rows().instance, &roles.kept(), algorithm, limits)
+        let (kept, wants_bound) = (roles.kept(), self.wants_bound && !algorithm.is_exact());
+        if let Some(line) = &suite.line {
+            let mut demand = Demand::new(suite, line, roles);
+            let mut solution = demand.solve(&self.costs(), algorithm, limits);
+            if wants_bound {
+                solution.lower_bound = demand.lower_bound(&self.costs(), limits);
             }
-        };
-        self.found(solution)
+            return self.found(solution);
+        }
+        let Rows { instance, weights, .. } = self.joint_rows();
+        if algorithm.is_exact() {
+            return self.found(cover::solve_with(&instance, &kept, algorithm, limits));
+        }
+        let bound = if wants_bound { cover::lower_bound(&instance, &kept, limits) } else { 0 };
+        let columns = cover::approximate(&instance, &weights, &kept, algorithm, limits);
+        self.found(Solution::new(&instance, columns, bound))
     }
 
     /// A cover whose columns are the tests, with its plan.
@@ -206,7 +230,9 @@ impl<'a> Job<'a> {
 
     pub fn fewest_runs(&self, algorithm: Algorithm) -> Found {
         let runs = Runs::new(self.suite, &self.classes, &self.roles, self.limits);
-        let (mut covers, lower_bound) = runs.solve(algorithm, self.limits);
+        // A heuristic needs only the bound from here, which greedy gives soonest.
+        let method = if algorithm.is_exact() { algorithm } else { Algorithm::Greedy };
+        let (mut covers, lower_bound) = runs.solve(method, self.limits);
         let mut ties_are_broken = self.classes.len() <= 1;
         let (plan, plan_is_least) = if algorithm.is_exact() {
             let is_least = Cost::from(runs.plan(&covers).executions()) == lower_bound;
@@ -245,7 +271,7 @@ impl<'a> Job<'a> {
     }
 
     /// A plan of `tests` with the fewest runs, and whether that is proved.
-    fn least_plan(&self, tests: &[TestId]) -> (Plan, bool) {
+    pub fn least_plan(&self, tests: &[TestId]) -> (Plan, bool) {
         let limits = self.limits.extended(PLANNING_GRACE);
         let runs = Runs::new(
             self.suite,
@@ -263,7 +289,7 @@ impl<'a> Job<'a> {
     fn heuristic_for_runs(&self, algorithm: Algorithm) -> Vec<TestId> {
         let kept = self.roles.kept();
         let cover = |rows: Rows| {
-            cover::solve_with(&rows.instance, &kept, algorithm, &self.limits.unobserved()).columns
+            cover::approximate(&rows.instance, &rows.weights, &kept, algorithm, self.limits)
         };
         let mut tests = Vec::new();
         if algorithm == Algorithm::Removal {

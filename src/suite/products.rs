@@ -12,6 +12,9 @@ use crate::{Limits, OutOfTime};
 /// A model with at most this many products has them listed, so that results have a plan.
 const FEW: usize = 1024;
 
+/// For a plan, or an aim that counts pairs, it may have this many.
+pub const MAX_PLANNED: usize = 100_000;
+
 /// Where the products come from.
 ///
 /// With neither a table nor a model, they are those that the coverage names, or else every
@@ -35,10 +38,18 @@ impl Products {
     }
 }
 
+const SAMPLE_THEM: &str = "choose some with `suitecut model sample`, and pass them with --products";
+
 /// The error for counting executions on products that are not listed.
 pub fn too_many_to_plan() -> Error {
     Error::new("the products are too many to list, so their executions cannot be counted")
-        .with_remedy("choose some with `suitecut model sample`, and pass them with --products")
+        .with_remedy(SAMPLE_THEM)
+}
+
+/// The error for an aim that counts pairs, on products that are not listed.
+pub fn too_many_to_count() -> Error {
+    Error::new("a budget, a target or redundancy needs the products listed, and they are too many")
+        .with_remedy(SAMPLE_THEM)
 }
 
 impl From<ProductTable> for Products {

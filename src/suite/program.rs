@@ -17,59 +17,56 @@ pub struct Program {
     /// Each column's test. For `executions` a column is a run, and also has its product.
     pub(crate) columns: Vec<(TestId, Option<ProductId>)>,
     pub(crate) pairs: Vec<Pair>,
+    /// For each row, how many pairs it stands for.
+    pub(crate) weights: Vec<u64>,
     /// The columns that must be chosen.
     pub(crate) kept: Vec<u32>,
 }
 
 pub(crate) fn program(suite: &Suite, request: &Request, limits: &Limits) -> Result<Program> {
-    let job = Job::new(suite, request, limits)?;
-    Ok(match job.objective {
-        Objective::Executions => job.program_of_runs(),
-        Objective::Tests | Objective::Cost => job.program_of(job.joint_rows()),
-    })
+    Ok(Job::new(suite, request, limits)?.program())
 }
 
 impl Job<'_> {
+    pub fn program(&self) -> Program {
+        match self.objective {
+            Objective::Executions => self.program_of_runs(),
+            Objective::Tests | Objective::Cost => self.program_of(self.joint_rows()),
+        }
+    }
+
     /// The program whose columns are the tests.
     pub fn program_of(&self, rows: Rows) -> Program {
-        self.program(
-            rows.instance,
-            self.suite.tests().map(|test| (test, None)).collect(),
-            rows.pairs,
-        )
+        self.with_columns(rows, self.suite.tests().map(|test| (test, None)).collect())
     }
 
     /// The program with a column for each test on each class of products.
     pub fn program_of_runs(&self) -> Program {
-        let (mut instance, mut columns, mut pairs) = (Instance::default(), Vec::new(), Vec::new());
+        let (mut all, mut columns) = (Rows::default(), Vec::new());
         let of_class = |class: &Class, claims: &[&Claim]| {
             let mut tests: Vec<TestId> = claims.iter().map(|claim| claim.test).collect();
             tests.dedup();
             (Rows::of_product(self.suite, class.product, claims, &self.roles), tests)
         };
         self.classes.for_each(self.suite, of_class, |class, (rows, tests)| {
-            let first_row = instance.rows as u32;
+            let first_row = all.instance.rows as u32;
             for test in tests {
-                instance
-                    .columns
-                    .push(rows.instance.column(test.0).iter().map(|row| first_row + row));
-                instance.costs.push(class.size.into());
+                let own = rows.instance.column(test.0).iter().map(|row| first_row + row);
+                all.instance.columns.push(own);
+                all.instance.costs.push(class.size.into());
                 columns.push((test, Some(class.product)));
             }
-            instance.rows += rows.pairs.len();
-            pairs.extend(rows.pairs);
+            all.instance.rows += rows.pairs.len();
+            all.pairs.extend(rows.pairs);
+            all.weights.extend(rows.weights.iter().map(|weight| weight * class.size));
         });
-        self.program(instance, columns, pairs)
+        self.with_columns(all, columns)
     }
 
-    fn program(
-        &self,
-        instance: Instance,
-        columns: Vec<(TestId, Option<ProductId>)>,
-        pairs: Vec<Pair>,
-    ) -> Program {
+    fn with_columns(&self, rows: Rows, columns: Vec<(TestId, Option<ProductId>)>) -> Program {
         let kept = (0..).zip(&columns).filter(|(_, (test, _))| self.roles.of(*test) == Role::Kept);
         let kept = kept.map(|(column, _)| column).collect();
-        Program { objective: self.objective, instance, columns, pairs, kept }
+        let Rows { instance, pairs, weights, .. } = rows;
+        Program { objective: self.objective, instance, columns, pairs, weights, kept }
     }
 }

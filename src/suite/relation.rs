@@ -71,7 +71,7 @@ impl Plan {
 /// Some of a suite's tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selection {
-    /// The tests, in input order.
+    /// The tests, in input order until they are [rearranged](Self::rearrange).
     pub tests: Vec<TestId>,
     /// Where they run. Without a plan, each runs on every product that has it.
     pub plan: Option<Plan>,
@@ -251,29 +251,69 @@ impl Suite {
 
     /// The runs of the full suite: each test on every product that has it. The products are listed.
     pub(crate) fn executions(&self) -> u64 {
-        let runs = |claims: &[Claim], word| {
-            claims
-                .iter()
-                .fold(0u64, |any, claim| any | self.scopes[claim.scope as usize].word(word))
-                .count_ones()
-        };
-        let words = 0..self.product_count().div_ceil(64);
-        self.claims_by_test()
-            .flat_map(|claims| words.clone().map(move |word| u64::from(runs(claims, word))))
-            .sum()
+        self.executions_of(&vec![true; self.tests.len()])
+    }
+
+    /// The same for the tests in `mask`.
+    pub(crate) fn executions_of(&self, mask: &[bool]) -> u64 {
+        let own = self.presence().filter(|(test, ..)| mask[test.index()]);
+        own.map(|(.., products)| u64::from(products.count_ones())).sum()
+    }
+
+    /// For each listed product, the number of tests that it has.
+    pub(crate) fn tests_per_product(&self) -> Vec<u64> {
+        let mut counts = vec![0; self.product_count()];
+        self.presence()
+            .flat_map(|(_, word, products)| crate::bits::ones(word, products))
+            .for_each(|own| counts[own] += 1);
+        counts
+    }
+
+    /// Each test with the number of each word of 64 products, and those of them that have it.
+    fn presence(&self) -> impl Iterator<Item = (TestId, usize, u64)> {
+        self.claims_by_test().flat_map(move |claims| {
+            (0..self.product_count().div_ceil(64)).map(move |word| {
+                let scopes =
+                    claims.iter().map(|claim| self.scopes[claim.scope as usize].word(word));
+                (claims[0].test, word, scopes.fold(0, |any, own| any | own))
+            })
+        })
     }
 
     /// The tests whose conditions hold on no product.
     pub fn tests_without_product(&self) -> Vec<TestId> {
-        let is_empty = |scope: usize| {
-            self.line
-                .as_ref()
-                .map_or_else(|| self.scopes[scope].is_empty(), |line| !line.possible[scope])
-        };
         self.claims_by_test()
-            .filter(|claims| claims.iter().all(|claim| is_empty(claim.scope as usize)))
+            .filter(|claims| claims.iter().all(|claim| !self.has_product(claim)))
             .map(|claims| claims[0].test)
             .collect()
+    }
+
+    /// The same suite as a minimizer sees it that knows of no products: what a test covers
+    /// anywhere, it covers.
+    pub(crate) fn without_products(&self) -> Self {
+        let mut claims = self.claims.clone();
+        claims.retain(|claim| self.has_product(claim));
+        claims.iter_mut().for_each(|claim| claim.scope = 0);
+        Self {
+            tests: self.tests.clone(),
+            goals: self.goals.clone(),
+            outcomes: self.outcomes.clone(),
+            costs: self.costs.clone(),
+            claims,
+            scopes: vec![ProductSet::all(1)],
+            table: None,
+            model: None,
+            line: None,
+            provenance: Provenance::default(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn has_product(&self, claim: &Claim) -> bool {
+        let scope = claim.scope as usize;
+        self.line
+            .as_ref()
+            .map_or_else(|| !self.scopes[scope].is_empty(), |line| line.possible[scope])
     }
 
     fn claims_by_test(&self) -> impl Iterator<Item = &[Claim]> {

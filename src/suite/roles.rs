@@ -33,6 +33,11 @@ impl Roles {
         Ok(Self(roles))
     }
 
+    /// The tests of `mask` are free, and all others excluded.
+    pub fn only(mask: &[bool]) -> Self {
+        Self(vec![Role::Free; mask.len()]).within(mask)
+    }
+
     /// These roles, with every test that `mask` leaves out excluded.
     pub fn within(&self, mask: &[bool]) -> Self {
         Self(

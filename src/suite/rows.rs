@@ -59,6 +59,17 @@ impl Classes {
         Self { classes, class_of, claims_by_scope: scope_by_claim.transposed(scope_count) }
     }
 
+    /// The same, with each product in a class of its own.
+    pub fn apart(self) -> Self {
+        let alone = |(product, &class): (u32, &u32)| Class {
+            product: ProductId(product),
+            size: 1,
+            scopes: self.classes[class as usize].scopes.clone(),
+        };
+        let classes: Vec<Class> = (0..).zip(&self.class_of).map(alone).collect();
+        Self { class_of: (0..classes.len() as u32).collect(), classes, ..self }
+    }
+
     pub fn len(&self) -> usize {
         self.classes.len()
     }
@@ -97,8 +108,12 @@ pub struct Rows {
     pub instance: Instance,
     /// For each row, one of the pairs that it stands for.
     pub pairs: Vec<Pair>,
-    fingerprints: Vec<(u64, u32)>,
+    /// For each row, how many pairs it stands for.
+    pub weights: Vec<u64>,
+    fingerprints: Vec<Fingerprint>,
 }
+
+type Fingerprint = (u64, u32);
 
 #[derive(Clone, Copy)]
 struct Mark {
@@ -109,7 +124,7 @@ struct Mark {
 
 impl Rows {
     pub fn new(instance: Instance, pairs: Vec<Pair>) -> Self {
-        Self { instance, pairs, fingerprints: Vec::new() }
+        Self { weights: vec![1; pairs.len()], instance, pairs, fingerprints: Vec::new() }
     }
 
     /// The rows of one product, from the `claims` that hold on it. A pair that only excluded tests
@@ -139,15 +154,12 @@ impl Rows {
             }
         }
         let mut rows = Self::default();
-        let mut seen = foldhash::HashSet::default();
+        let mut numbers = HashMap::default();
         // Only the first goal of each row gets its number, and only once for each test.
         let mut slots = vec![(GONE, GONE); marks.len()];
-        for (goal, mark) in (0..).zip(marks) {
-            if mark.last_test != GONE && seen.insert((mark.sum, mark.check)) {
-                slots[goal as usize].0 = rows.pairs.len() as u32;
-                rows.pairs.push(Pair { goal: GoalId(goal), product: Product::Listed(product) });
-                rows.fingerprints.push((mark.sum, mark.check));
-            }
+        for (goal, mark) in (0..).zip(marks).filter(|(_, mark)| mark.last_test != GONE) {
+            let pair = || Pair { goal: GoalId(goal), product: Product::Listed(product) };
+            slots[goal as usize].0 = rows.count(&mut numbers, (mark.sum, mark.check), 1, pair);
         }
         let mut columns = Sets::default();
         let mut counted = counted.chunk_by(|a, b| a.0 == b.0).peekable();
@@ -162,25 +174,42 @@ impl Rows {
         rows
     }
 
+    /// Adds `weight` to the row with this fingerprint. Returns its number if it is new, else [`GONE`].
+    fn count(
+        &mut self,
+        numbers: &mut HashMap<Fingerprint, u32>,
+        fingerprint: Fingerprint,
+        weight: u64,
+        pair: impl FnOnce() -> Pair,
+    ) -> u32 {
+        let next = self.pairs.len() as u32;
+        let row = *numbers.entry(fingerprint).or_insert(next);
+        if row != next {
+            self.weights[row as usize] += weight;
+            return GONE;
+        }
+        self.pairs.push(pair());
+        self.weights.push(weight);
+        self.fingerprints.push(fingerprint);
+        row
+    }
+
     /// The distinct rows of all products.
     pub fn of_suite(suite: &Suite, classes: &Classes, roles: &Roles) -> Self {
-        let mut joint = Self::default();
-        let mut seen = foldhash::HashSet::default();
+        let (mut joint, mut known) = (Self::default(), HashMap::default());
         let mut columns = vec![Vec::new(); suite.tests().len()];
         let of_class = |class: &Class, claims: &[&Claim]| {
-            Self::of_product(suite, class.product, claims, roles)
+            let mut rows = Self::of_product(suite, class.product, claims, roles);
+            rows.weights.iter_mut().for_each(|weight| *weight *= class.size);
+            rows
         };
         if let [class] = &classes.classes[..] {
             return of_class(class, &classes.claims(suite, class));
         }
         classes.for_each(suite, of_class, |_, rows| {
-            let numbers: Vec<u32> = (rows.fingerprints.iter().zip(rows.pairs))
-                .map(|(&fingerprint, pair)| {
-                    if !seen.insert(fingerprint) {
-                        return GONE;
-                    }
-                    joint.pairs.push(pair);
-                    joint.pairs.len() as u32 - 1
+            let numbers: Vec<u32> = (rows.fingerprints.iter().zip(rows.weights).zip(rows.pairs))
+                .map(|((&fingerprint, weight), pair)| {
+                    joint.count(&mut known, fingerprint, weight, || pair)
                 })
                 .collect();
             for (column, own) in columns.iter_mut().zip(rows.instance.columns.iter()) {

@@ -48,7 +48,7 @@ impl<'a> Runs<'a> {
                 .map(|claim| claim.test.0)
                 .collect();
             forced.dedup();
-            let rest = instance.restricted(&instance.uncovered_by(&forced), instance.all_columns());
+            let rest = instance.left_by(&forced);
             let reduced = reduce(&rest.instance, Keep::All, None, limits);
             forced.extend(rest.original(&reduced.forced));
             let components = reduced.components.into_iter();

@@ -5,9 +5,11 @@
 //! Products too many to list are checked by a SAT query for each goal and test that went.
 
 mod problem;
+mod redundancy;
 
 pub use problem::{Claimed, ClaimedRow, check_problem};
 use rayon::prelude::*;
+pub use redundancy::verify_redundancy;
 
 use crate::bits::ones;
 use crate::features::ProductId;
@@ -30,6 +32,16 @@ impl Verdict {
     pub fn is_preserved(&self) -> bool {
         self.lost.is_empty()
     }
+
+    /// Adds a goal's pairs on 64 products.
+    fn count(&mut self, goal: usize, word: usize, covered: u64, lost: u64) {
+        self.pairs += u64::from(covered.count_ones());
+        let pair = |product| Pair {
+            goal: GoalId(goal as u32),
+            product: Product::Listed(ProductId(product as u32)),
+        };
+        self.lost.extend(ones(word, lost).map(pair));
+    }
 }
 
 /// Finds the pairs that `selection` loses. A failed test does not make up for one that did not fail.
@@ -37,17 +49,19 @@ pub fn verify(suite: &Suite, selection: &Selection, limits: &Limits) -> Result<V
     if let Some(line) = &suite.line {
         return verify_unlisted(suite, line, selection, limits);
     }
+    Ok(by_words(suite, |word| verify_word(suite, selection, word)))
+}
+
+/// Joins what `check` finds for each 64 products.
+fn by_words(suite: &Suite, check: impl Fn(usize) -> Verdict + Sync + Send) -> Verdict {
     let words = (0..suite.product_count().div_ceil(64)).into_par_iter();
-    let mut verdict = words.map(|word| verify_word(suite, selection, word)).reduce(
-        Verdict::default,
-        |mut all, part| {
-            all.pairs += part.pairs;
-            all.lost.extend(part.lost);
-            all
-        },
-    );
+    let mut verdict = words.map(check).reduce(Verdict::default, |mut all, part| {
+        all.pairs += part.pairs;
+        all.lost.extend(part.lost);
+        all
+    });
     verdict.lost.sort_unstable();
-    Ok(verdict)
+    verdict
 }
 
 fn verify_unlisted(
@@ -97,7 +111,8 @@ fn verify_unlisted(
     Ok(verdict)
 }
 
-fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
+/// For each test, those of 64 products that it runs on.
+fn runs_on(suite: &Suite, selection: &Selection, word: usize) -> Vec<u64> {
     let mut runs_on = vec![0u64; suite.tests().len()];
     match &selection.plan {
         None => selection.tests.iter().for_each(|test| runs_on[test.index()] = !0),
@@ -108,6 +123,11 @@ fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
             }
         }
     }
+    runs_on
+}
+
+fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
+    let runs_on = runs_on(suite, selection, word);
     // For each goal, the products on which the tests that did not fail, or those that did, reach it.
     let reached = |failed: bool, only_selected: bool| {
         let mut products = vec![0u64; suite.goal_count()];
@@ -131,12 +151,7 @@ fn verify_word(suite: &Suite, selection: &Selection, word: usize) -> Verdict {
     for goal in 0..suite.goal_count() {
         let covered = sound[goal] | failing[goal];
         let kept = sound_kept[goal] | (failing_kept[goal] & !sound[goal]);
-        verdict.pairs += u64::from(covered.count_ones());
-        let pair = |product| Pair {
-            goal: GoalId(goal as u32),
-            product: Product::Listed(ProductId(product as u32)),
-        };
-        verdict.lost.extend(ones(word, covered & !kept).map(pair));
+        verdict.count(goal, word, covered, covered & !kept);
     }
     verdict
 }

@@ -63,7 +63,7 @@ proptest! {
     fn exact_and_ilp_equal_brute_force(seed: u64, rows in 1..50u32, width in 2..20usize, kind in 0..5u8) {
         let instance = random_instance(seed, rows, width, 4, kind);
         let optimum = brute_force(&instance, (1 << rows) - 1, 0).unwrap();
-        for algorithm in [Algorithm::Exact, Algorithm::Ilp, Algorithm::Greedy, Algorithm::Removal] {
+        for algorithm in Algorithm::HEURISTICS.into_iter().chain([Algorithm::Exact, Algorithm::Ilp]) {
             let solution = solve(&instance, algorithm, &Limits::default());
             prop_assert!(covers(&instance, &solution.columns));
             prop_assert!(solution.lower_bound <= optimum && optimum <= solution.cost);

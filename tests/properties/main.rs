@@ -1,7 +1,9 @@
 //! Seeded property tests of the library against brute force.
 
+mod aims;
 mod charts;
 mod cover;
+mod heuristics;
 mod machines;
 mod models;
 mod naive_charts;

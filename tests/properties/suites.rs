@@ -13,9 +13,9 @@ use suitecut::suite::{
 };
 use suitecut::verify::verify;
 
-const TESTS: usize = 9;
+pub const TESTS: usize = 9;
 const GOALS: usize = 6;
-const PRODUCTS: usize = 4;
+pub const PRODUCTS: usize = 4;
 
 /// Conditions over A and B, with the products that satisfy them. Product `p` has A if `p & 1`.
 const CONDITIONS: [(&str, u8); 7] = [
@@ -29,20 +29,20 @@ const CONDITIONS: [(&str, u8); 7] = [
 ];
 
 /// Sets of tests are bit masks.
-struct Case {
-    suite: Suite,
+pub struct Case {
+    pub suite: Suite,
     /// In units of 10^-9.
-    costs: Vec<u128>,
+    pub costs: Vec<u128>,
     /// For each product and goal, the tests that count for it.
-    rows: [[u32; GOALS]; PRODUCTS],
+    pub rows: [[u32; GOALS]; PRODUCTS],
     /// For each product, the tests that it has.
-    present: [u32; PRODUCTS],
-    kept: u32,
-    excluded: u32,
+    pub present: [u32; PRODUCTS],
+    pub kept: u32,
+    pub excluded: u32,
 }
 
 impl Case {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let mut table = ProductTable::new(["A", "B"]).unwrap();
         for product in 0..PRODUCTS {
@@ -84,7 +84,7 @@ impl Case {
         Self { suite, costs, rows, present, kept, excluded: excluded & !kept }
     }
 
-    fn ids(&self, tests: u32) -> Vec<TestId> {
+    pub fn ids(&self, tests: u32) -> Vec<TestId> {
         self.suite.tests().filter(|test| tests >> test.index() & 1 == 1).collect()
     }
 
@@ -113,7 +113,7 @@ impl Case {
     }
 
     /// The objective's value, and what breaks its ties.
-    fn value(&self, objective: Objective, tests: u32) -> (Amount, u32) {
+    pub fn value(&self, objective: Objective, tests: u32) -> (Amount, u32) {
         let cost: u128 = self.ids(tests).iter().map(|test| self.costs[test.index()]).sum();
         match objective {
             Objective::Tests => (u64::from(tests.count_ones()).into(), 0),
@@ -122,7 +122,7 @@ impl Case {
         }
     }
 
-    fn request(&self, objective: Objective, algorithm: Algorithm) -> Request {
+    pub fn request(&self, objective: Objective, algorithm: Algorithm) -> Request {
         Request {
             objective: Some(objective),
             algorithm,
@@ -137,7 +137,7 @@ fn number(product: &Product) -> usize {
     product.index()
 }
 
-fn mask(tests: &[TestId]) -> u32 {
+pub fn mask(tests: &[TestId]) -> u32 {
     tests.iter().fold(0, |mask, test| mask | 1 << test.index())
 }
 
@@ -150,7 +150,7 @@ proptest! {
         for objective in [Objective::Tests, Objective::Cost, Objective::Executions] {
             let valid = (0..1 << TESTS).filter(|&tests| case.is_valid(tests));
             let best = valid.map(|tests| case.value(objective, tests)).min().unwrap();
-            for algorithm in [Algorithm::Exact, Algorithm::Ilp, Algorithm::Greedy, Algorithm::Removal] {
+            for algorithm in Algorithm::HEURISTICS.into_iter().chain([Algorithm::Exact, Algorithm::Ilp]) {
                 let result = minimize(&case.suite, &case.request(objective, algorithm), &Limits::default()).unwrap();
                 let (tests, plan) = (mask(&result.selection.tests), result.selection.plan.as_ref().unwrap());
                 prop_assert!(case.is_valid(tests));
@@ -199,7 +199,7 @@ proptest! {
                 }
                 Reason::Kept => own == case.kept,
                 Reason::Excluded => own == case.excluded,
-                Reason::Spare => false,
+                _ => false,
             };
             prop_assert!(holds);
         }

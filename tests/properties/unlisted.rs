@@ -46,7 +46,7 @@ proptest! {
         prop_assert!(!listed.is_unlisted() && unlisted.is_unlisted());
         prop_assert_eq!(listed.tests_without_product(), unlisted.tests_without_product());
         let limits = Limits::default();
-        for algorithm in [Algorithm::Exact, Algorithm::Ilp, Algorithm::Removal, Algorithm::Greedy] {
+        for algorithm in Algorithm::HEURISTICS.into_iter().chain([Algorithm::Exact, Algorithm::Ilp]) {
             let request = Request { algorithm, keep: listed.tests().take(seed as usize % 2).collect(), ..Request::default() };
             let [full, lazy] = [&listed, &unlisted].map(|suite| minimize(suite, &request, &limits).unwrap());
             prop_assert!(verify(&listed, &lazy.selection, &limits).unwrap().is_preserved());
