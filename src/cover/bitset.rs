@@ -14,23 +14,35 @@ const LEAVES_PER_ENTRY: f64 = 100.0;
 /// A search cannot be interrupted, so larger ones are first split by branching.
 const MAX_LEAVES: f64 = 1e7;
 
+/// A search that the estimate misjudged is given up after this much work.
+const MAX_WORK: usize = 1 << 29;
+
 /// Whether trying every cover within `budget` is likely to be cheaper than bounding.
 pub fn is_promising(instance: &Instance, row_lengths: &[u32], budget: Cost) -> bool {
     let cheapest = instance.costs.iter().copied().min().unwrap_or(0);
     if cheapest == 0 || budget / 8 > cheapest || instance.rows * instance.width() > 1 << 24 {
         return false;
     }
-    let shortest = row_lengths.iter().copied().min().unwrap_or(0);
-    let leaves = f64::from(shortest).powi((budget / cheapest) as i32 - 1);
+    // Each level branches on the shortest open row, and is taken to cover half of those that are left.
+    let (mut lengths, levels) = (row_lengths.to_vec(), (budget / cheapest) as u32);
+    lengths.sort_unstable();
+    let width_at = |level: u32| lengths[(lengths.len() - (lengths.len() >> level)) / 8];
+    let leaves: f64 =
+        (0..levels.saturating_sub(1)).map(|level| f64::from(width_at(level))).product();
     leaves <= LEAVES_PER_ENTRY * instance.columns.entries() as f64 && leaves < MAX_LEAVES
 }
 
-/// The cheapest cover within `budget`, if there is one, and the work done.
-pub fn cheapest_cover(
-    instance: &Instance,
-    row_lengths: &[u32],
-    budget: Cost,
-) -> (Option<Vec<u32>>, usize) {
+/// What trying every cover within a budget came to.
+#[derive(Default)]
+pub struct Trial {
+    /// The cheapest that was found.
+    pub cover: Option<Vec<u32>>,
+    pub work: usize,
+    /// Whether some were left untried.
+    pub gave_up: bool,
+}
+
+pub fn cheapest_cover(instance: &Instance, row_lengths: &[u32], budget: Cost) -> Trial {
     let mut shortest_first: Vec<usize> = (0..instance.rows).collect();
     shortest_first.sort_by_key(|&row| row_lengths[row]);
     let mut rank = vec![0; instance.rows];
@@ -53,7 +65,7 @@ pub fn cheapest_cover(
     let mut state =
         State { limit: budget + 1, path: Vec::new(), best: None, work: instance.columns.entries() };
     matrices.extend(&mut state, &mut stack, 0);
-    (state.best, state.work)
+    Trial { cover: state.best, work: state.work, gave_up: state.work > MAX_WORK }
 }
 
 struct BitMatrix {
@@ -119,7 +131,7 @@ impl Matrices<'_> {
         for (index, &covers) in self.columns_of.line(row).iter().enumerate() {
             for column in ones(index, covers & allowed[index]) {
                 allowed[index] &= !(1 << (column % 64));
-                if spent + self.costs[column] >= state.limit {
+                if spent + self.costs[column] >= state.limit || state.work > MAX_WORK {
                     continue;
                 }
                 for ((next, &was), &covered) in

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::bitset;
+use super::bitset::{self, Trial};
 use super::certificate::Certificate;
 use super::instance::{Cost, Instance, Part};
 use super::trace::Event;
@@ -156,8 +156,8 @@ impl Lane {
         if instance.rows == 0
             || (may_try_all && bitset::is_promising(instance, &row_lengths, budget))
         {
-            let (cover, work) = match instance.rows {
-                0 => (Some(Vec::new()), 0),
+            let Trial { cover, work, gave_up } = match instance.rows {
+                0 => Trial { cover: Some(Vec::new()), ..Trial::default() },
                 _ => bitset::cheapest_cover(instance, &row_lengths, budget),
             };
             self.work += work;
@@ -165,7 +165,9 @@ impl Lane {
                 self.limit = spent + instance.cost_of(&cover);
                 self.found = Some(node.taken(&part.original(&cover)));
             }
-            return;
+            if !gave_up {
+                return;
+            }
         }
 
         let mut estimate = node.base.estimate.restricted(&part);

@@ -27,6 +27,7 @@ pub struct Source {
     pub head: Vec<u8>,
     /// Whether the path names a regular file that holds just these bytes.
     pub is_plain_file: bool,
+    line_end: u8,
     rest: Box<dyn Read>,
 }
 
@@ -53,8 +54,10 @@ impl Source {
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut head = Vec::with_capacity(HEAD_BYTES);
         rest.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        let ends_in_returns = head.contains(&b'\r') && !head.contains(&b'\n');
         Ok(Self {
             path: path.to_owned(),
+            line_end: if ends_in_returns { b'\r' } else { b'\n' },
             head,
             is_plain_file: !compressed && path.is_file(),
             rest: Box::new(rest),
@@ -68,7 +71,7 @@ impl Source {
 
     /// The byte that ends lines: `\r` only in a file that has no `\n`.
     pub fn line_end(&self) -> u8 {
-        if self.head.contains(&b'\r') && !self.head.contains(&b'\n') { b'\r' } else { b'\n' }
+        self.line_end
     }
 
     pub fn into_reader(self) -> impl Read {
@@ -110,7 +113,13 @@ impl Source {
         let mut head = self.into_bytes()?;
         head.truncate(memchr::memrchr(b'\n', &head).map_or(0, |end| end + 1));
         let rest = head.split_off(head.len().min(HEAD_BYTES));
-        Ok(Self { path, head, is_plain_file: false, rest: Box::new(Cursor::new(rest)) })
+        Ok(Self {
+            path,
+            head,
+            is_plain_file: false,
+            line_end: b'\n',
+            rest: Box::new(Cursor::new(rest)),
+        })
     }
 
     /// Calls `visit` with each line, without its end, and names the line in any error.

@@ -93,10 +93,11 @@ impl CompareReport<'_> {
                 valid().map(|own| &own.objective).min()?,
                 valid().map(|own| &own.lower_bound).max()?,
             );
-            (least < best)
-                .then(|| format!("{name}: {least} beats {best}"))
-                .or((best < bound)
-                    .then(|| format!("{name}: {best} is below the lower bound {bound}")))
+            (least < best).then(|| format!("{name}: {least} beats the best known, {best}")).or(
+                (best < bound).then(|| {
+                    format!("{name}: the best known, {best}, is below the lower bound of {bound}")
+                }),
+            )
         };
         self.sets().filter_map(surprise).collect()
     }
@@ -116,7 +117,7 @@ impl Report for CompareReport<'_> {
                 .try_for_each(|column| write!(out, "  {:>1$}", line[column], width(column)))?;
             writeln!(out)?;
         }
-        write_list(out, "against the best known", self.surprises())?;
+        write_list(out, "published values", self.surprises())?;
         write_list(out, "errors", self.errors())
     }
 

@@ -105,8 +105,10 @@ impl Job<'_> {
         })?;
         let pairs: u64 = weights.iter().sum();
         // Each stage leaves time for the next.
-        let whole = cover::solve_with(instance, kept, algorithm, &self.limits.share(0.25));
-        if whole.cost <= steps {
+        let first = self.limits.share(0.25);
+        let may_buy_all = cover::lower_bound(instance, kept, &first) <= steps;
+        let whole = may_buy_all.then(|| cover::solve_with(instance, kept, algorithm, &first));
+        if let Some(whole) = whole.filter(|whole| whole.cost <= steps) {
             return Ok((whole, Some(Reach { covered: pairs, upper_bound: Some(pairs) })));
         }
         let tradeoff = Tradeoff::new(instance, weights, kept, algorithm.is_exact());

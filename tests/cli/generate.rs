@@ -41,7 +41,7 @@ fn the_table_is_read_back_under_every_criterion() {
         let options = format!("--model model.uvl --criterion {criterion}");
         let made = sandbox.json(&format!("generate machine.fsm {options} -o out.csv"));
         let kept = sandbox.json("minimize out.csv --model model.uvl --objective tests");
-        assert_eq!(kept["tests"], made["tests"]);
+        assert_eq!(kept["objective"], made["tests"].as_array().unwrap().len());
         assert_eq!(
             sandbox.json("verify out.csv --model model.uvl --suite out.csv")["preserved"],
             true

@@ -1,6 +1,8 @@
 //! The command line, on files made for each test.
 
 mod bad_input;
+mod choosing;
+mod compare;
 mod generate;
 mod measured;
 mod minimize;

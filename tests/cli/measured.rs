@@ -43,7 +43,7 @@ fn repeated_measurements_are_products_unless_merged() {
         Sandbox::with(&[("p.info", &p), ("q.info", &q), ("products.csv", "product\np\nq\nr\n")]);
     assert_eq!(
         sandbox.json("minimize p.info q.info")["plan"],
-        json!({"p": ["b"], "q": ["a", "b"]})
+        json!({"p": ["b"], "q": ["b", "a"]})
     );
     assert_eq!(sandbox.json("minimize p.info q.info --merge")["tests"], json!(["b"]));
     sandbox.refuses("minimize p.info q.info --products products.csv", &["no coverage", "`r`"]);
@@ -96,7 +96,7 @@ fn junit_gives_costs_and_a_failed_test_stands_in_for_no_other() {
         <testcase classname="t.a" name="skip" time="0"><skipped/></testcase></testsuite>"#;
     let sandbox = Sandbox::with(&[("c.json", coverage), ("j.xml", junit)]);
     let report = sandbox.json("minimize c.json --costs j.xml");
-    assert_eq!(report["tests"], json!(["t/a.py::K::good[x.y/z]", "t/a.py::skip"]));
+    assert_eq!(report["tests"], json!(["t/a.py::skip", "t/a.py::K::good[x.y/z]"]));
     assert_eq!((&report["objective"], &report["skipped"]), (&json!(2.5), &json!(["t/a.py::skip"])));
 
     sandbox.write("j.xml", junit.replace("\"skip\"", "\"other\""));

@@ -1,6 +1,7 @@
 //! A temporary folder in which to run the binary.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -46,6 +47,10 @@ impl Sandbox {
         run_in(self.0.path(), arguments)
     }
 
+    pub fn command(&self, arguments: &str) -> Command {
+        command_in(self.0.path(), arguments)
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         json_in(self.0.path(), arguments)
     }
@@ -63,10 +68,15 @@ impl Sandbox {
     }
 }
 
-/// Runs the binary in `folder`. The arguments are separated by spaces.
+/// The binary, in `folder`. The arguments are split as a shell would.
+fn command_in(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_suitecut"));
+    command.current_dir(folder).args(shlex::split(arguments).unwrap());
+    command
+}
+
 pub fn run_in(folder: &Path, arguments: &str) -> Run {
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_suitecut"));
-    let output = command.current_dir(folder).args(arguments.split_whitespace()).output().unwrap();
+    let output = command_in(folder, arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }

@@ -22,9 +22,9 @@ impl CompareReport<'_> {
         let (summaries, (header, lines)) = (summarize(self.rows), self.table());
         let body = html! {
             p { (self.headline()) }
-            @for line in self.surprises().iter().chain(&self.errors()) { p.warn { (line) } }
             (table(&header, lines.iter().map(|line| html! { @for cell in line { td { (cell) } } }), false))
             div.figures { (gaps(&summaries)) (self.profile(&summaries)) (time_against_quality(&summaries)) }
+            @for line in self.surprises() { p.caption { (line) } }
             (self.runs())
         };
         write_page(out, "Algorithms compared", &body)

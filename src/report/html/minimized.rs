@@ -46,10 +46,10 @@ impl MinimizeReport<'_> {
                     (self.tests_by_product(plan, products))
                 }
             }
+            (self.reasons_table())
             @if !verdict.is_preserved() {
                 (figure("Given up", "The full suite covers these, and this one does not.", &table(&[pair_noun(suite)], lost, true)))
             }
-            (self.reasons_table())
         };
         write_page(
             out,

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 const WIDTH: f64 = 520.0;
-const RIGHT: f64 = 20.0;
+const RIGHT: f64 = 30.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 42.0;
 const HEIGHT_PER_NAME: f64 = 24.0;
