@@ -41,6 +41,7 @@ pub mod formats;
 pub mod generate;
 pub mod lsc;
 pub mod machine;
+pub mod record;
 pub mod report;
 pub mod select;
 pub mod suite;

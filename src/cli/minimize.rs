@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::emit::Emitted;
 use super::output::{self, OutputFile};
 use super::search::{Progress, SearchOptions};
 use super::{Exit, Stop, verify::read};
 use crate::cover::Algorithm;
-use crate::error::Result;
-use crate::formats::{Inputs, write_lp, write_names, write_selection_table, write_shard_table};
+use crate::error::{Error, Result};
+use crate::formats::{Emission, Inputs, Runner, write_lp, write_shard_table};
 use crate::report::{MinimizeReport, Report, VerifyReport};
 use crate::suite::{
     Aim, Amount, Minimized, Objective, Pair, Request, Selection, Suite, TestId, explain, pursue,
@@ -55,6 +56,9 @@ pub struct Arguments {
     /// Write the suite: as JSON to *.json, with its plan to *.csv, else one name a line
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write the tests as this runner accepts them, to -o or else in place of the report
+    #[arg(long, value_name = "RUNNER", ignore_case = true)]
+    emit: Option<Runner>,
     /// Write a page with the savings, the coverage against cost, and each test's reason
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -80,8 +84,9 @@ fn parse_percent(text: &str) -> Result<Amount, &'static str> {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit, Stop> {
+        let output = self.output.clone().or(self.emit.map(|_| "-".into()));
         let [suite_file, page, lp_file] =
-            OutputFile::all([&self.output, &self.html, &self.export_lp], self.inputs.files())?;
+            OutputFile::all([&output, &self.html, &self.export_lp], self.inputs.files())?;
         let (aim, around) = (self.aim(), || self.search.around_search());
         let counts_pairs = aim.allows_loss() || aim.redundancy() > 1;
         let (suite, notes) = read(
@@ -198,25 +203,47 @@ impl Arguments {
 
     fn write_suite(&self, file: &OutputFile, report: &MinimizeReport) -> Result<()> {
         let (suite, Minimized { selection, shards, .. }) = (report.suite, report.result);
-        if file.has_extension("json") {
+        if self.emit.is_none() && file.has_extension("json") {
             return file.write(|out| report.write_json(out));
-        } else if file.has_extension("csv") {
-            return file.write(|out| match shards.is_empty() {
-                true => write_selection_table(out, suite, selection),
-                false => write_shard_table(out, suite, selection, shards),
-            });
+        } else if self.emit.is_none() && file.has_extension("csv") {
+            return file.write(|out| write_shard_table(out, suite, selection, shards));
+        } else if file.is_stream() && !shards.is_empty() {
+            return Err(Error::new("each shard needs a file").with_remedy("name one with -o"));
         }
-        if shards.iter().any(Vec::is_empty) {
+        let runner = self.emit.unwrap_or(Runner::Names);
+        if runner == Runner::Names
+            && (selection.tests.is_empty() || shards.iter().any(Vec::is_empty))
+        {
             output::tell(
                 "note",
-                "some shards are empty, and a runner given an empty list may run every test",
+                "a list is empty, and a runner that is given none may run every test; --emit prevents that",
             );
         }
-        for (number, tests) in (1..).zip(shards) {
-            file.sibling(&format!("{number}"), self.inputs.files())?
-                .write(|out| write_names(out, suite, tests))?;
+        let names =
+            |tests: &[TestId]| Vec::from_iter(tests.iter().map(|&test| suite.test_name(test)));
+        let is_chosen = suite.mask(&selection.tests);
+        let left_out =
+            names(&Vec::from_iter(suite.tests().filter(|test| !is_chosen[test.index()])));
+        let planned = selection
+            .plan
+            .as_ref()
+            .zip(suite.products())
+            .filter(|_| self.emit.is_some() && suite.model().is_none());
+        let parts = match planned {
+            Some((plan, table)) if shards.is_empty() => table
+                .products()
+                .map(|own| (table.name(own).to_owned(), names(plan.tests_on(own))))
+                .collect(),
+            _ => (1..)
+                .zip(shards)
+                .map(|(number, tests): (u16, _)| (number.to_string(), names(tests)))
+                .collect(),
+        };
+        if self.emit.is_some() && file.is_standard_output() {
+            output::tell("note", &report.status());
         }
-        file.write(|out| write_names(out, suite, &selection.tests))
+        let whole = Emission { chosen: names(&selection.tests), left_out, runs_unknown: false };
+        Emitted { runner, whole, parts }.write(file, self.inputs.files())
     }
 }
 

@@ -1,13 +1,16 @@
 //! The command line: the only code that prints or decides an exit code.
 
 mod compare;
+mod emit;
 mod explore;
 mod generate;
 mod machine;
+mod manual;
 mod minimize;
 mod model;
 mod output;
 mod proof;
+mod record;
 mod search;
 mod select;
 mod simulate;
@@ -15,7 +18,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::Stop;
 use crate::error::{Error, Result};
@@ -27,7 +30,8 @@ use crate::error::{Error, Result};
     max_term_width = 100,
     after_help = "\
 Example:
-  suitecut minimize .coverage --costs junit.xml -o keep.txt
+  suitecut record pytest
+  suitecut minimize coverage.suitecut --emit pytest -o keep.txt
 
 Exit codes: 0 done, 1 the check failed, 2 bad call or input, 3 no verdict within the limits."
 )]
@@ -41,6 +45,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Record(record::Arguments),
     Minimize(minimize::Arguments),
     Verify(verify::Arguments),
     Compare(compare::Arguments),
@@ -53,6 +58,8 @@ enum Command {
     Select(select::Arguments),
     Explore(explore::Arguments),
     Simulate(simulate::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command ended, if its input was sound.
@@ -88,6 +95,7 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         .build_global()
         .map_err(|error| Error::new(error.to_string()).with_remedy("lower --threads"))?;
     match arguments.command {
+        Command::Record(arguments) => arguments.run(),
         Command::Minimize(arguments) => arguments.run(),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Compare(arguments) => arguments.run(),
@@ -98,5 +106,7 @@ fn run(arguments: Arguments) -> Result<Exit, Stop> {
         Command::Select(arguments) => arguments.run(),
         Command::Explore(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
+        Command::Completions(arguments) => arguments.run(Arguments::command()),
+        Command::Man(arguments) => arguments.run(Arguments::command()),
     }
 }

@@ -92,18 +92,23 @@ impl OutputFile {
         tag: &str,
         inputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Self> {
-        if self.is_stream() {
-            return Err(Error::new("several files are to be written, but this is a stream")
-                .with_remedy("name a file with -o")
-                .in_file(&self.path));
-        }
-        let mut extension = OsString::from(tag);
-        extension.extend(self.path.extension().into_iter().flat_map(|own| [".".as_ref(), own]));
-        Self::new(&self.path.with_extension(extension), inputs)
+        // Python cannot import a name with a dot in it.
+        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+        name.extend(
+            [if self.has_extension("py") { "_" } else { "." }, &tag.replace(['/', '\\'], "_")]
+                .map(OsString::from),
+        );
+        name.extend(self.path.extension().into_iter().flat_map(|own| [".".as_ref(), own]));
+        Self::new(&self.path.with_file_name(name), inputs)
+    }
+
+    /// In lower case.
+    pub fn extension(&self) -> String {
+        self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        self.extension() == extension
     }
 
     /// Whether it is `-`, a pipe or a device, which cannot be replaced.

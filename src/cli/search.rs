@@ -42,29 +42,34 @@ impl SearchOptions {
         Limits::default().with_time(self.time_limit).with_seed(self.seed)
     }
 
-    /// Starts the clock. From now on Ctrl-C ends the search, and a second one ends the process.
+    /// Starts the clock, for a search that Ctrl-C ends.
     pub fn start(&self) -> Limits {
-        const INTERRUPTED: i32 = 130;
-
-        let stop = Arc::new(AtomicBool::new(false));
-        let (flag, mut first) = (stop.clone(), None);
-        // Without a handler Ctrl-C ends the process, which is the next best thing.
-        let _ = ctrlc::set_handler(move || {
-            flag.store(true, Ordering::Relaxed);
-            // `timeout` signals the process and then its group, which is one request.
-            if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(250) {
-                std::process::exit(INTERRUPTED);
-            }
-        });
-        self.limits().with_stop(stop)
+        interruptible(self.limits())
     }
+}
+
+/// From now on Ctrl-C makes `limits` reached, and a second one ends the process.
+pub fn interruptible(limits: Limits) -> Limits {
+    const INTERRUPTED: i32 = 130;
+
+    let stop = Arc::new(AtomicBool::new(false));
+    let (flag, mut first) = (stop.clone(), None);
+    // Without a handler Ctrl-C ends the process, which is the next best thing.
+    let _ = ctrlc::set_handler(move || {
+        flag.store(true, Ordering::Relaxed);
+        // `timeout` signals the process and then its group, which is one request.
+        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(250) {
+            std::process::exit(INTERRUPTED);
+        }
+    });
+    limits.with_stop(stop)
 }
 
 /// A line on standard error that says what is going on. It is cleared when dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new(message: &'static str) -> Self {
+    pub fn new(message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::show("{spinner} {elapsed} {wide_msg}", || {
             ProgressBar::new_spinner().with_message(message)
         })

@@ -5,23 +5,28 @@ use std::path::PathBuf;
 use super::search::{Progress, SearchOptions};
 use super::{Exit, Stop, output, proof};
 use crate::error::Result;
-use crate::formats::{Inputs, Notes, holds_plan, proves_runs, read_selection, read_suite};
-use crate::report::VerifyReport;
+use crate::formats::{
+    Inputs, Notes, holds_plan, proves_runs, read_rerun, read_selection, read_suite,
+};
+use crate::report::{RerunReport, VerifyReport};
 use crate::suite::{MAX_PLANNED, Suite};
-use crate::verify::verify_redundancy;
+use crate::verify::{verify_redundancy, verify_rerun};
 
 /// Check that a suite keeps every product's coverage
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  suitecut verify coverage/ --products products.csv --suite keep.txt"
+    after_help = "Examples:\n  suitecut verify coverage/ --products products.csv --suite keep.txt\n  suitecut verify coverage.suitecut --rerun .coverage"
 )]
 pub struct Arguments {
     /// The suite: what `minimize -o` wrote, or one test name a line
-    #[arg(long, value_name = "FILE", required_unless_present = "proof")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["proof", "rerun"])]
     suite: Option<PathBuf>,
     /// Also check that the proof in this folder is about these inputs and the suite, by default its own
     #[arg(long, value_name = "DIR")]
     proof: Option<PathBuf>,
+    /// Check the coverage of a real run of the suite instead; with products, one named after each
+    #[arg(long, value_name = "COVERAGE", conflicts_with_all = ["proof", "redundancy"])]
+    rerun: Vec<PathBuf>,
     /// Check that each pair is covered this many times, or as often as the full suite does
     #[arg(long, value_name = "K", default_value_t = 1, conflicts_with = "proof", value_parser = clap::value_parser!(u32).range(1..))]
     redundancy: u32,
@@ -43,6 +48,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Stop> {
             || holds_plan(&file)
             || arguments.proof.as_deref().is_some_and(proves_runs));
     let (suite, _) = read(&arguments.inputs, needs_plan, &arguments.search)?;
+    if !arguments.rerun.is_empty() {
+        let selection =
+            arguments.suite.as_deref().map(|path| read_selection(path, &suite)).transpose()?;
+        let coverage = read_rerun(&arguments.rerun, &suite, arguments.inputs.format)?;
+        let rerun =
+            verify_rerun(&suite, selection.as_ref(), &coverage, &arguments.search.limits())?;
+        output::print_report(&RerunReport { suite: &suite, rerun: &rerun }, arguments.json)?;
+        return Ok(if rerun.verdict.is_preserved() { Exit::Done } else { Exit::CheckFailed });
+    }
     let selection = read_selection(&file, &suite)?;
     if let Some(folder) = &arguments.proof {
         return proof::recheck(

@@ -30,7 +30,7 @@ pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 }
 
 /// The text of a file, if it is there. That of anything but source code is not read.
-fn text_of(root: &Path, path: &str, is_needed: bool) -> Result<Option<String>> {
+pub(super) fn text_of(root: &Path, path: &str, is_needed: bool) -> Result<Option<String>> {
     let file = root.join(path);
     if !is_needed || !file.is_file() {
         return Ok(file.symlink_metadata().is_ok().then(String::new));
@@ -124,6 +124,11 @@ pub fn read_diff(root: &Path, diff: &Path) -> Result<Change> {
             None => Ok(changed),
         }
     })?;
+    Ok(with_files(root, files_below(root), changed))
+}
+
+/// The paths in a project that is not under git, less those of tools and caches.
+pub(super) fn files_below(root: &Path) -> impl Iterator<Item = String> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let is_foreign =
             || ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| entry.path().join(mark).exists());
@@ -135,10 +140,9 @@ pub fn read_diff(root: &Path, diff: &Path) -> Result<Change> {
     };
     let entries =
         walkdir::WalkDir::new(root).into_iter().filter_entry(is_wanted).filter_map(Result::ok);
-    let files = entries.filter_map(|entry| {
+    entries.filter_map(move |entry| {
         Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
-    });
-    Ok(with_files(root, files, changed))
+    })
 }
 
 /// Both sides of one file's patch.

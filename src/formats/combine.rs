@@ -96,6 +96,7 @@ pub fn read_suite(inputs: &Inputs, limits: &Limits, notes: &mut Notes) -> Result
     }
     inputs.default_cost.iter().for_each(|cost| coverage.set_default_cost(cost));
     let main_file = inputs.costs.iter().chain(&inputs.coverage).next();
+    let table = table.or(coverage.provenance.products.take());
     let products = Products { table, model, list_up_to: inputs.list_up_to };
     notes.extend(products.note(coverage.scopes.keys().any(|scope| scope.condition.is_some())));
     Suite::new(coverage, products, limits)
@@ -163,7 +164,7 @@ pub(super) fn is_one_suite(folder: &Path, inputs: &Inputs) -> bool {
 }
 
 /// The product that `path` is named after, as `p03.info.gz` and `p03/` are, or else its folder is.
-fn product_of(path: &Path, table: &ProductTable) -> Option<String> {
+pub(super) fn product_of(path: &Path, table: &ProductTable) -> Option<String> {
     named_product(path, table).or_else(|| named_product(path.parent()?, table))
 }
 
@@ -178,7 +179,7 @@ fn named_product(path: &Path, table: &ProductTable) -> Option<String> {
 }
 
 /// The inputs that `path` stands for: if it is a folder of products' coverage, its entries.
-fn products_within(path: &Path, table: &ProductTable) -> Result<Vec<PathBuf>> {
+pub(super) fn products_within(path: &Path, table: &ProductTable) -> Result<Vec<PathBuf>> {
     if !path.is_dir() || named_product(path, table).is_some() {
         return Ok(vec![path.to_owned()]);
     }
@@ -189,7 +190,7 @@ fn products_within(path: &Path, table: &ProductTable) -> Result<Vec<PathBuf>> {
     // Whatever cannot be opened stays, so that reading it reports why.
     entries.retain(|entry| {
         let is_coverage =
-            |format: Format| format.is_measured() || named_product(entry, table).is_some();
+            |format: Format| format.names_tests() || named_product(entry, table).is_some();
         let holds_coverage = |source: Source| Ok(Format::of(&source).is_some_and(is_coverage));
         entry.is_dir() || Source::read(entry, holds_coverage).unwrap_or(true)
     });

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::json::parse;
 use super::recorder::{Criterion, Recorder};
 use super::source::Source;
-use crate::error::{Error, Result, truncated};
+use crate::error::Result;
 
 #[derive(Deserialize)]
 struct Report<'a> {
@@ -40,16 +41,4 @@ pub fn read(source: Source, recorder: &mut Recorder) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Parses `text` as the kind of JSON file that `what` names.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str, what: &str, remedy: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| {
-        let fault = if error.is_eof() {
-            truncated("the JSON ends too early")
-        } else {
-            Error::new(format!("this is not {what}: {error}")).with_remedy(remedy)
-        };
-        fault.on_line(error.line() as u64)
-    })
 }

@@ -33,14 +33,7 @@ impl Digest {
     }
 
     fn add_file(&mut self, path: &Path) {
-        let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return };
-        let (mut reader, mut own) = (BufReader::with_capacity(64 << 10, file), Md5::new());
-        while let Ok(bytes @ [_, ..]) = reader.fill_buf() {
-            own.update(bytes);
-            let length = bytes.len();
-            reader.consume(length);
-        }
-        self.add(own.finalize());
+        md5_of(path).into_iter().for_each(|own| self.add(own));
     }
 
     /// The first hexadecimal digits, after a letter that keeps a spreadsheet from seeing a number.
@@ -48,4 +41,16 @@ impl Digest {
         format!("{letter}{:032x}", u128::from_be_bytes(self.0.finalize().into()))[..=digits]
             .to_owned()
     }
+}
+
+/// The MD5 of a regular file, in hexadecimal.
+pub fn md5_of(path: &Path) -> Option<String> {
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    let (mut reader, mut md5) = (BufReader::with_capacity(64 << 10, file), Md5::new());
+    while let bytes @ [_, ..] = reader.fill_buf().ok()? {
+        md5.update(bytes);
+        let length = bytes.len();
+        reader.consume(length);
+    }
+    Some(format!("{:032x}", u128::from_be_bytes(md5.finalize().into())))
 }

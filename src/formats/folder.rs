@@ -43,8 +43,18 @@ pub fn entries(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
 pub fn read(folder: &Path, criteria: &[Criterion], notes: &mut Notes) -> Result<Folder> {
     let mut files = entries(folder, usize::MAX)?;
     files.retain(|path| !path.is_dir());
-    let batches: Vec<_> =
-        files.par_chunks(FILES_PER_TASK).map(|files| read_batch(folder, files, criteria)).collect();
+    // Beside files that can name their tests, one that cannot is likely a report of them all.
+    let is_nameless = |path: &PathBuf| {
+        Source::read(path, |source| {
+            Ok(Format::of_measurement(&source).map(|own| !own.names_tests()))
+        })
+        .ok()?
+    };
+    let takes_nameless = files.iter().filter_map(is_nameless).all(|is_nameless| is_nameless);
+    let batches: Vec<_> = files
+        .par_chunks(FILES_PER_TASK)
+        .map(|files| read_batch(folder, files, criteria, takes_nameless))
+        .collect();
     let mut coverage = Coverage::default();
     let mut held = Vec::new();
     for batch in batches {
@@ -55,7 +65,7 @@ pub fn read(folder: &Path, criteria: &[Criterion], notes: &mut Notes) -> Result<
     let (measured, others): (Vec<_>, Vec<_>) =
         files.into_iter().zip(held).partition(|(_, names)| names.is_some());
     if measured.is_empty() {
-        return Err(Error::new("this folder holds no LCOV or coverage.py file").with_remedy(
+        return Err(Error::new("this folder holds no file of a coverage tool").with_remedy(
             "put a coverage file per test in it, or name other kinds of file one by one",
         ));
     }
@@ -70,11 +80,20 @@ pub fn read(folder: &Path, criteria: &[Criterion], notes: &mut Notes) -> Result<
     if held.iter().any(|names| names.len() > 1) {
         return Ok(Folder::Inputs(files));
     }
-    // The files' own test names serve if each has its own; otherwise the files' names do.
+    // The files' own test names serve if each has its own; otherwise the files' or their folders' do.
     let own = distinct(held.into_iter().map(|names| names.into_iter().next()));
     let stems =
         || distinct(files.iter().map(|path| Some(stem(&relative(folder, path)).to_owned())));
-    if let Some(names) = own.or_else(stems) {
+    let is_alike = takes_nameless
+        && files
+            .iter()
+            .all(|path| path.file_name() == files[0].file_name() && path.parent() != Some(folder));
+    let parents = || {
+        distinct(
+            files.iter().map(|path| Some(relative(folder, path.parent().filter(|_| is_alike)?))),
+        )
+    };
+    if let Some(names) = own.or_else(parents).or_else(stems) {
         coverage.tests = names;
     }
     Ok(Folder::Tests(Box::new(coverage)))
@@ -86,20 +105,24 @@ fn read_batch(
     folder: &Path,
     files: &[PathBuf],
     criteria: &[Criterion],
+    takes_nameless: bool,
 ) -> Result<(Coverage, Vec<Option<Vec<String>>>)> {
     let mut recorder = Recorder::new(criteria);
     let mut read = |source: Source| {
         let name = relative(folder, &source.path);
-        match Format::of(&source) {
-            Some(format)
-                if format.is_measured() && (format != Format::Json || is_report(&source)) =>
-            {
-                let test = recorder.coverage.test(&name);
-                recorder.sole_test = Some(recorder.coverage.claim_everywhere(test));
+        match Format::of_measurement(&source) {
+            Some(format) if format.names_tests() || takes_nameless => {
+                recorder.start_sole_test(&name);
                 format.record(source, &mut recorder)?;
                 Ok(Some(
                     std::mem::take(&mut recorder.names_in_file).iter().map(str::to_owned).collect(),
                 ))
+            }
+            None if takes_nameless
+                && source.head.is_empty()
+                && [".xml", ".out"].iter().any(|ending| name.ends_with(ending)) =>
+            {
+                Err(truncated("the file is empty"))
             }
             _ if [".info", ".lcov"]
                 .iter()
@@ -112,10 +135,6 @@ fn read_batch(
     };
     let held = files.iter().map(|path| Source::read(path, &mut read)).collect::<Result<_>>()?;
     Ok((recorder.coverage, held))
-}
-
-fn is_report(source: &Source) -> bool {
-    memchr::memmem::find(&source.head, b"\"files\"").is_some()
 }
 
 fn distinct(names: impl Iterator<Item = Option<String>>) -> Option<Names> {
@@ -135,8 +154,24 @@ fn relative(folder: &Path, path: &Path) -> String {
 
 /// A file's name without the endings that tell its format.
 pub fn stem(name: &str) -> &str {
-    const ENDINGS: [&str; 11] =
-        ["info", "lcov", "dat", "json", "sqlite", "db", "coverage", "cov", "csv", "tsv", "txt"];
+    const ENDINGS: [&str; 16] = [
+        "info",
+        "lcov",
+        "dat",
+        "json",
+        "sqlite",
+        "db",
+        "coverage",
+        "cov",
+        "csv",
+        "tsv",
+        "txt",
+        "xml",
+        "out",
+        "cover",
+        "coverprofile",
+        "suitecut",
+    ];
     let name = name.strip_suffix(".gz").unwrap_or(name);
     match name.rsplit_once('.') {
         Some((stem, ending))

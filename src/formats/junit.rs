@@ -10,9 +10,13 @@ use crate::suite::{Amount, Outcome, TestId};
 
 pub struct Case {
     pub class: String,
-    name: String,
+    pub name: String,
     pub time: Option<Amount>,
     pub outcome: Outcome,
+}
+
+pub fn read_cases(path: &std::path::Path) -> Result<Vec<Case>> {
+    Source::read(path, read)
 }
 
 pub fn read(source: Source) -> Result<Vec<Case>> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::coverage_json::parse;
+use super::json::parse;
 use super::source::{Source, utf8};
 use super::table::{Table, TableWriter};
 use crate::error::{Error, Result, excerpt};

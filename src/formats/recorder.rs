@@ -17,10 +17,10 @@ pub enum Criterion {
     /// Lines
     #[value(alias = "lines")]
     Line,
-    /// LCOV's branches, or coverage.py's arcs
+    /// Branches, coverage.py's arcs, or Go's blocks
     #[value(alias = "branches", alias = "arc", alias = "arcs")]
     Branch,
-    /// Functions (LCOV only)
+    /// Functions
     #[value(alias = "functions")]
     Function,
 }
@@ -68,6 +68,27 @@ impl<'a> Recorder<'a> {
             None if self.criteria.is_empty() => Ok(vec![default]),
             None => Ok(self.criteria.to_vec()),
         }
+    }
+
+    /// Credits all that is read from now on to the test `name`.
+    pub fn start_sole_test(&mut self, name: &str) {
+        let test = self.coverage.test(name);
+        self.sole_test = Some(self.coverage.claim_everywhere(test));
+    }
+
+    /// Where the goals of a format go that cannot name tests.
+    pub fn sole_claim(&self) -> Result<ClaimId> {
+        self.sole_test.ok_or_else(|| {
+            Error::new("this kind of coverage names no tests").with_remedy(
+                "pass a folder with such a file for each test, or use `suitecut record`",
+            )
+        })
+    }
+
+    /// Credits the goal `SOURCE:site` to `claim`.
+    pub fn reached(&mut self, claim: ClaimId, source: u32, site: impl std::fmt::Display) {
+        let goal = self.named(source, site);
+        self.coverage.extend(claim, &[goal]);
     }
 
     /// Where the goals of the test `name` go. An empty name is no test.

@@ -56,3 +56,10 @@ pub fn read_bindings(path: &Path) -> Result<Bindings> {
     };
     Source::read(path, |source| Table::read(source, "kind", rows))
 }
+
+/// The rules of the first of `folders` that has a `suitecut.toml`, or else none.
+pub fn read_project_rules(folders: &[&Path]) -> Result<Rules> {
+    let file =
+        folders.iter().map(|folder| folder.join("suitecut.toml")).find(|path| path.is_file());
+    file.as_deref().map_or(Ok(Rules::default()), read_rules)
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::coverage_json;
+use super::json;
 use super::source::{Source, utf8};
 use super::table::{Header, Table, TableWriter};
 use crate::error::{Error, Result, excerpt};
@@ -84,7 +84,7 @@ impl Reader<'_> {
             plan: IndexMap<String, Vec<String>>,
         }
         let report: Report =
-            coverage_json::parse(text, "a suite", "pass what `suitecut minimize --json` printed")?;
+            json::parse(text, "a suite", "pass what `suitecut minimize --json` printed")?;
         self.tests =
             report.tests.iter().map(|name| self.suite.find_test(name)).collect::<Result<_>>()?;
         let listed = self.suite.mask(&self.tests);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::coverage_json::parse;
+use super::json::parse;
 use super::source::Source;
 use super::table::Table;
 use crate::error::{Error, Result, excerpt};

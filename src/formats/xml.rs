@@ -3,7 +3,7 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::error::{Error, Result, truncated};
+use crate::error::{Error, Result, excerpt, truncated};
 
 pub enum Node<'a> {
     Open(Element<'a>),
@@ -36,6 +36,14 @@ impl Element<'_> {
             }
         }
         Ok(None)
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, name: &str) -> Result<T> {
+        let text = self.required(name)?;
+        text.trim().parse().map_err(|_| {
+            Error::new(format!("`{name}` is `{}`, which is no count", excerpt(&text)))
+                .with_remedy("write the file again")
+        })
     }
 
     pub fn required(&self, name: &str) -> Result<String> {

@@ -75,7 +75,7 @@ impl MinimizeReport<'_> {
     }
 
     /// What is proved, in one line.
-    pub(super) fn status(&self) -> String {
+    pub(crate) fn status(&self) -> String {
         let result = self.result;
         let phrase = |value: &Amount| match result.objective {
             Objective::Tests => counted(value, "test"),

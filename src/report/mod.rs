@@ -10,6 +10,8 @@ mod model;
 mod paths;
 mod plan;
 mod proof;
+mod recorded;
+mod rerun;
 mod selection;
 mod simulation;
 mod verdict;
@@ -24,6 +26,7 @@ pub use minimized::MinimizeReport;
 pub use model::{AnalysisReport, CheckReport, CountReport};
 pub use paths::PathsReport;
 pub use proof::ProofReport;
+pub use rerun::RerunReport;
 pub use simulation::{SentencesReport, SimulationReport};
 pub use verdict::VerifyReport;
 

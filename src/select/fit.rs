@@ -36,6 +36,26 @@ pub fn check(
             return Err(misfit(file, *line, "this line has another checksum"));
         }
     }
+    for (path, digest) in &suite.provenance.digests {
+        let Some(file) = project.exactly(path) else { continue };
+        // A diff's old side and git's copy may have other line ends than the file had.
+        let text = project.files[file].text.replace("\r\n", "\n");
+        let texts = [
+            project.files[file].text.clone(),
+            text.replace('\n', "\r\n"),
+            text.trim_end_matches('\n').to_owned(),
+            text,
+        ];
+        let fits = |text: &String| {
+            format!("{:032x}", u128::from_be_bytes(Md5::digest(text).into())) == *digest
+        };
+        if !texts.iter().any(fits) && !texts[0].contains(char::REPLACEMENT_CHARACTER) {
+            return Err(misfit(file, 1, "this file was another when it was recorded"));
+        }
+    }
+    if !suite.provenance.digests.is_empty() {
+        return Ok(None);
+    }
     for &file in files {
         let Some(outline) = project.files[file].outline() else { continue };
         // Python credits an empty module with line 1. Other tools credit the blank lines of a block.

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::project::Project;
 use crate::error::Result;
-use crate::suite::Suite;
+use crate::suite::{Suite, TestCode};
 use crate::syntax::Lines;
 
 /// Claims of a suite, each a test on some products. One more stands for what ran outside every test.
@@ -56,8 +56,20 @@ impl History {
         let early = early_lines
             .iter()
             .map(|(path, line)| ((path.as_str(), vec![*line as u32]), early.clone()));
+        let mut test_code: HashMap<(&str, u32), Runs> = HashMap::default();
+        for TestCode { test, path, lines } in &suite.provenance.test_code {
+            let claims = suite.test_named(test).map_or(0..0, |test| suite.claims_of(test));
+            for &line in lines {
+                test_code
+                    .entry((path, line))
+                    .or_insert_with(|| Runs::with_capacity(outside + 1))
+                    .insert_range(claims.clone());
+            }
+        }
+        let test_code =
+            test_code.into_iter().map(|((path, line), runs)| ((path, vec![line]), runs));
         let (mut lines, mut files) = (vec![Vec::new(); project.files.len()], HashMap::default());
-        for ((path, numbers), runs) in places.into_iter().chain(early) {
+        for ((path, numbers), runs) in places.into_iter().chain(early).chain(test_code) {
             if !files.contains_key(path) {
                 files.insert(path.to_owned(), project.locate(path)?);
             }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use super::amount::{Amount, Unit};
 use crate::error::{Error, Place, Result, excerpt};
+use crate::features::ProductTable;
 use crate::names::{Names, id};
 
 id! {
@@ -23,7 +24,19 @@ id! {
 }
 
 /// How a test ended when it was measured. A worse outcome is greater.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It passed, or nothing is known.
     #[default]
@@ -70,6 +83,19 @@ pub(crate) struct Provenance {
     pub outside: Vec<(String, u64)>,
     /// LCOV's checksums of lines.
     pub checksums: Vec<((String, u64), String)>,
+    /// A recording's MD5 of each file.
+    pub digests: Vec<(String, String)>,
+    pub test_code: Vec<TestCode>,
+    /// The products that were recorded.
+    pub products: Option<ProductTable>,
+}
+
+/// Lines that a test ran, and that are no goals.
+#[derive(Clone, Debug)]
+pub(crate) struct TestCode {
+    pub test: String,
+    pub path: String,
+    pub lines: Vec<u32>,
 }
 
 /// Which tests cover which goals on which products, and what the tests cost.
@@ -201,6 +227,10 @@ impl Coverage {
         self.state_unit(other.unit)?;
         self.provenance.outside.extend(other.provenance.outside);
         self.provenance.checksums.extend(other.provenance.checksums);
+        self.provenance.digests.extend(other.provenance.digests);
+        self.provenance.test_code.extend(other.provenance.test_code);
+        // Another input may have other products, so their names have to do.
+        self.provenance.products = None;
         let tests: Vec<TestId> = other.tests.iter().map(|name| self.test(name)).collect();
         for ((&test, cost), outcome) in tests.iter().zip(other.costs).zip(other.outcomes) {
             self.add_outcome(test, outcome);

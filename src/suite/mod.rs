@@ -24,7 +24,7 @@ mod ties;
 pub(crate) use aim::pursue_unbounded;
 pub use aim::{Aim, Reach, pursue};
 pub use amount::{Amount, Unit};
-pub(crate) use coverage::{Claim, ClaimId};
+pub(crate) use coverage::{Claim, ClaimId, TestCode};
 pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
 pub use explain::{Reason, explain};
 pub(crate) use line::Line;

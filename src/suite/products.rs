@@ -2,6 +2,7 @@
 
 use super::coverage::{Coverage, Scope};
 use super::line::Line;
+use super::relation::Suite;
 use crate::error::{Error, Place, Result, excerpt};
 use crate::expr::{Expr, Formula};
 use crate::features::{
@@ -197,6 +198,13 @@ fn check_table(table: &ProductTable, model: &FeatureModel, limits: &Limits) -> R
         ))
         .with_remedy("`suitecut model check MODEL --products FILE` tells why")
         .at(&table.place(product))),
+    }
+}
+
+impl Suite {
+    /// The listed products in `scope`. A suite without products has one in every scope.
+    pub(crate) fn products_in(&self, scope: &Scope) -> Result<ProductSet> {
+        self.products().map_or(Ok(ProductSet::all(1)), |table| resolve(scope, table))
     }
 }
 

@@ -6,10 +6,12 @@
 
 mod problem;
 mod redundancy;
+mod rerun;
 
 pub use problem::{Claimed, ClaimedRow, check_problem};
 use rayon::prelude::*;
 pub use redundancy::verify_redundancy;
+pub use rerun::{Rerun, verify_rerun};
 
 use crate::bits::ones;
 use crate::features::ProductId;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::script::Scripts;
 use crate::error::{Error, Result, counted, excerpt};
 use crate::expr::{Code, Update};
-use crate::formats::coverage_json::parse;
+use crate::formats::json::parse;
 use crate::machine::{MachineBuilder, Rule, StateId, Transition};
 use crate::names::Names;
 

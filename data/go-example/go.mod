@@ -1,0 +1,3 @@
+module example.test/fares
+
+go 1.20
