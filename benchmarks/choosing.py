@@ -64,7 +64,9 @@ def compare(binary: Path, path: Path, aim: str, limit: float) -> tuple[bool, flo
     optimum, peer_seconds = highs(read(path, kind), aim, value, limit)
     if optimum is not None and not low <= optimum <= high:
         sys.exit(f"{path.name}, {aim}: HiGHS proves {optimum}, suitecut {low} to {high}")
-    line = f"{path.name} {aim}: {low} to {high} in {seconds:.3f} s; {optimum} in {peer_seconds:.3f} s"
+    line = (
+        f"{path.name} {aim}: {low} to {high} in {seconds:.3f} s; {optimum} in {peer_seconds:.3f} s"
+    )
     print(line, file=sys.stderr)
     return report["status"] == "optimal", seconds, optimum is not None, peer_seconds
 

@@ -92,7 +92,11 @@ class Trip:
         folder = fetch(Project(scratch / "download", scratch, None), self.name)
         self.binary, self.scratch, self.shell = binary, scratch, Project(folder, scratch, None)
         products = write_products(scratch / "products.csv", features)
-        self.record = ["record", preset, *(["--products", scratch / "products.csv"] * bool(features))]
+        self.record = [
+            "record",
+            preset,
+            *(["--products", scratch / "products.csv"] * bool(features)),
+        ]
         self.runners = {
             name: RUNNERS[preset](folder, Path(tempfile.mkdtemp(dir=scratch)), own)
             for name, own in products.items()
@@ -117,7 +121,9 @@ class Trip:
         keep = self.scratch / file
         minimize = ["minimize", "coverage.suitecut", *self.emit, "-o", keep, "--json"]
         report = json.loads(self.suitecut(*minimize))
-        coverage = self.run(keep, lambda name: len(report.get("plan", {}).get(name, report["tests"])))
+        coverage = self.run(
+            keep, lambda name: len(report.get("plan", {}).get(name, report["tests"]))
+        )
         verdict = self.suitecut("verify", "coverage.suitecut", "--rerun", coverage, "--json")
         expect(f"{self.name}: lost", json.loads(verdict)["lost"], [])
         expect(f"{self.name}: fewer tests", len(report["tests"]) < recorded["tests"], True)
@@ -159,7 +165,9 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=BINARY)
     parser.add_argument("--examples", action="store_true", help="use our own, and time nothing")
     args = parser.parse_args()
-    print("| Runner | Project | Products | Tests | Kept | Pairs | Lost | `record` | Plain loop | Ratio |")
+    print(
+        "| Runner | Project | Products | Tests | Kept | Pairs | Lost | `record` | Plain loop | Ratio |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for subject in EXAMPLES if args.examples else REAL:
         if subject[0] not in args.presets:
@@ -171,7 +179,10 @@ def main() -> None:
                 trip.check_edges("keep.py" if subject[0] == "pytest" else "keep.txt")
             if args.examples and subject[0] == "cargo":
                 trip.round_trip("keep.toml")
-            print(f"| {subject[0]} | {cells} | {'| |' if args.examples else trip.timed()} |", flush=True)
+            print(
+                f"| {subject[0]} | {cells} | {'| |' if args.examples else trip.timed()} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -81,7 +81,9 @@ class Nextest(Project):
         )
         self.call(profdata, "merge", "-sparse", "-o", merged, *raw)
         objects = [f"-object={binary}" for binary in binaries]
-        coverage.write_text(self.call(cov, "export", "-format=lcov", "-instr-profile", merged, *objects))
+        coverage.write_text(
+            self.call(cov, "export", "-format=lcov", "-instr-profile", merged, *objects)
+        )
         for path in raw:
             path.unlink()
 
@@ -92,7 +94,9 @@ class Nextest(Project):
         listing = json.loads(self.cargo("nextest", "list", "--message-format=json", *chosen))
         if any(self.scratch.glob("raw/*")):
             self.export(self.binaries(), coverage)
-        cases = (case for own in listing["rust-suites"].values() for case in own["testcases"].values())
+        cases = (
+            case for own in listing["rust-suites"].values() for case in own["testcases"].values()
+        )
         return sum(case["filter-match"]["status"] == "matches" for case in cases)
 
     def loop(self) -> None:
@@ -138,7 +142,7 @@ class Go(Project):
     emit = "go"
 
     def run(self, selection: Path, coverage: Path) -> int:
-        test = 'go test -v -count=1 -coverpkg=./... -coverprofile="$0.$$" "$@"'
+        test = 'go test -v -vet=off -count=1 -coverpkg=./... -coverprofile="$0.$$" "$@"'
         profile = self.scratch / "profile"
         output = self.call("xargs", "-a", selection, "-L1", "sh", "-c", test, profile)
         profiles = list(self.scratch.glob("profile.*"))
@@ -148,9 +152,14 @@ class Go(Project):
         return len(re.findall(r"^=== RUN +[^/\n]+$", output, re.MULTILINE))
 
     def loop(self) -> None:
-        binary, template = self.scratch / "package.test", "{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}"
+        binary, template = (
+            self.scratch / "package.test",
+            "{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}",
+        )
         for folder in map(Path, self.call("go", "list", "-f", template, "./...").split()):
-            self.call("go", "test", "-c", "-cover", "-coverpkg=./...", "-o", binary, folder)
+            self.call(
+                "go", "test", "-c", "-vet=off", "-cover", "-coverpkg=./...", "-o", binary, folder
+            )
             for test in self.call(binary, "-test.list=^(Test|Example|Fuzz)", cwd=folder).split():
                 profile = f"-test.coverprofile={self.scratch / test}.out"
                 self.call(binary, f"-test.run=^{test}$", profile, cwd=folder)

@@ -13,6 +13,7 @@ use crate::suite::Products;
 
 /// Draw a behaviour model, or replay paths on it
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  suitecut machine draw machine.fsm")]
 pub enum Command {
     /// Draw the model, with a suite's coverage if one is given
     #[command(

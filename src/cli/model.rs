@@ -19,6 +19,7 @@ const EXPLAINED: usize = 3;
 
 /// Ask about a feature model in UVL, FeatureIDE XML, SXFM or DIMACS
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  suitecut model analyze model.uvl")]
 pub enum Command {
     /// Find the core, dead and false-optional features, and why
     #[command(after_help = "Example:\n  suitecut model analyze model.uvl --explain")]

@@ -9,6 +9,8 @@ mod minimize;
 mod model;
 mod proof;
 mod real_data;
+mod record;
+mod runners;
 mod sandbox;
 mod select;
 mod simulate;

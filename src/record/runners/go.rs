@@ -47,7 +47,7 @@ impl<'a> Go<'a> {
                 let mut compile = setting.command("go");
                 output_of(
                     compile
-                        .args(["test", "-c", "-cover", "-coverpkg=./...", "-o"])
+                        .args(["test", "-c", "-vet=off", "-cover", "-coverpkg=./...", "-o"])
                         .arg(&binary)
                         .args(&tags)
                         .args(&setting.options.arguments)
