@@ -142,6 +142,10 @@ pub(crate) fn truncated(message: impl Into<String>) -> Error {
     Error::new(message).with_remedy("it may be truncated: write or copy it again")
 }
 
+pub(crate) fn declared_twice(name: &str) -> Error {
+    Error::new(format!("`{}` is declared twice", excerpt(name))).with_remedy("rename or remove one")
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(
     name: &str,

@@ -181,10 +181,11 @@ impl Arguments {
                 if self.output.exists() { read_results(&self.output)? } else { Vec::new() };
             let plan = batch.plan(self.shard, earlier);
             if plan.stale > 0 {
-                let mut copy = self.output.clone().into_os_string();
-                copy.push(".old");
+                let mut names =
+                    (1..u32::MAX).map(|number| self.output.with_extension(format!("{number}.old")));
+                let copy = names.find(|name| !name.exists()).unwrap_or_default();
                 std::fs::copy(&self.output, &copy)
-                    .map_err(|error| Error::from(error).in_file(copy.as_ref()))?;
+                    .map_err(|error| Error::from(error).in_file(&copy))?;
                 output::tell(
                     "note",
                     &format!(

@@ -242,6 +242,17 @@ impl Arguments {
         if self.emit.is_some() && file.is_standard_output() {
             output::tell("note", &report.status());
         }
+        if !shards.is_empty()
+            && file.sibling(&(shards.len() + 1).to_string(), []).is_ok_and(|next| next.exists())
+        {
+            output::tell(
+                "note",
+                &format!(
+                    "files of shards after number {} are left from earlier; remove them",
+                    shards.len()
+                ),
+            );
+        }
         let whole = Emission { chosen: names(&selection.tests), left_out, runs_unknown: false };
         Emitted { runner, whole, parts }.write(file, self.inputs.files())
     }

@@ -102,6 +102,10 @@ impl OutputFile {
         Self::new(&self.path.with_file_name(name), inputs)
     }
 
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
     /// In lower case.
     pub fn extension(&self) -> String {
         self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

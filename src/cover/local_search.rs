@@ -69,6 +69,11 @@ impl LocalSearch {
         search
     }
 
+    /// The size of its matrix.
+    pub fn entries(&self) -> usize {
+        self.by_row.entries()
+    }
+
     /// Does about `work` units of work. Returns the best cover found that costs less than `limit`,
     /// as columns of the instance that the part came from.
     pub fn run(&mut self, work: usize, mut limit: Cost) -> Option<Vec<u32>> {

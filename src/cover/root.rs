@@ -27,7 +27,7 @@ impl Root {
         let cover = irredundant(instance, greedy(instance));
         let mut root =
             Self { cover, lower_bound: 0, budget: 0, estimate: Estimate::initial(instance) };
-        let is_wide = instance.width() > 4 * CORE_PER_ROW * instance.rows;
+        let is_wide = is_wide(instance);
         let (rounds, steps) = if is_wide { (30, 150) } else { (2, 90) };
         let mut working = root.estimate.clone();
         for round in 0..=rounds {
@@ -53,7 +53,7 @@ impl Root {
             let blend = if round == 0 { 0.2 } else { 0.065 };
             // Later rounds start near their optimum, which a long first stride would leave.
             let stride = if round < 2 { 0.25 } else { 0.02 };
-            let effort = Effort { steps, window: steps, blend, stride, hope: f32::MAX };
+            let effort = Effort::full(steps, blend, stride);
             ascend(&part.instance, &mut estimate, budget, effort, limits);
             if !limits.reached() {
                 let cover =
@@ -62,14 +62,16 @@ impl Root {
                     root.cover = cover;
                 }
             }
-            working.multipliers = estimate.multipliers;
             working.shares.fill(0.0);
-            for (&column, share) in part.column_ids.iter().zip(estimate.shares) {
-                working.shares[column as usize] = share;
-            }
+            working.update(&part, &estimate);
         }
         root
     }
+}
+
+/// Whether a core is a small part of it.
+pub fn is_wide(instance: &Instance) -> bool {
+    instance.width() > 4 * CORE_PER_ROW * instance.rows
 }
 
 /// The columns of `cover` and those with the least reduced costs, in ascending order.

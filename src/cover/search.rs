@@ -9,9 +9,11 @@ use rayon::prelude::*;
 use super::certificate::Certificate;
 use super::instance::{Cost, Instance};
 use super::local_search::LocalSearch;
-use super::root::{Root, core};
+use super::root::{Root, core, is_wide};
+use super::specialists::{Specialists, polish};
 use super::trace::{Event, Trace};
 use super::tree::{LANES, Lane, Node};
+use super::volume::Estimate;
 use crate::Limits;
 
 /// The most work that a lane does in a round. A unit is about a third of a nanosecond.
@@ -23,6 +25,9 @@ const WARM_UP_PER_ENTRY: usize = 240;
 /// How many times more work the tree then gets than the local search.
 const TREE_PER_LOCAL: usize = 15;
 
+/// After this much work the search counts as hard.
+const HARD_SEARCH: usize = 1 << 29;
+
 /// After this much work a proof is unlikely to be near, and the local search gets half the time.
 const LONG_SEARCH: usize = 1 << 33;
 
@@ -32,6 +37,11 @@ pub struct Search<'a> {
     pub cost: Cost,
     lanes: Vec<Lane>,
     local: Option<LocalSearch>,
+    /// The root's, until the search has proved hard.
+    estimate: Option<Estimate>,
+    specialists: Specialists,
+    /// A bound from outside the tree.
+    floor: Cost,
     trace: Option<Trace>,
     work: usize,
 }
@@ -45,28 +55,56 @@ impl<'a> Search<'a> {
             ]);
         }
         let cost = instance.cost_of(&cover);
-        let mut search =
-            Self { instance, cover, cost, lanes: Vec::new(), local: None, trace, work: 0 };
+        let mut search = Self {
+            instance,
+            cover,
+            cost,
+            lanes: Vec::new(),
+            local: None,
+            estimate: None,
+            specialists: Specialists::default(),
+            floor: 0,
+            trace,
+            work: 0,
+        };
         if lower_bound < cost {
-            let certificate = Certificate::new(instance, &estimate.multipliers, cost - 1);
-            let part = instance.with_columns(core(instance, &certificate, &search.cover));
-            let start = part.own(&search.cover);
-            let warm_up =
-                (WARM_UP_PER_ENTRY * part.instance.columns.entries()).min(MAX_SLICE * LANES);
-            let mut local = LocalSearch::new(part, &start, limits.seed());
+            let mut local = search.local_search(&estimate, limits);
             if !limits.reached() {
-                search.offer(local.run(warm_up, cost));
+                search.offer(
+                    local.run((WARM_UP_PER_ENTRY * local.entries()).min(MAX_SLICE * LANES), cost),
+                );
             }
             search.local = Some(local);
             search.lanes = (0..LANES).map(|lane| Lane::new(lane, search.trace.is_some())).collect();
             search.lanes[0].stack.push(Node::root(instance, &estimate, lower_bound));
+            search.estimate = Some(estimate);
         }
         search
     }
 
+    /// One on the core that `estimate` gives.
+    fn local_search(&self, estimate: &Estimate, limits: &Limits) -> LocalSearch {
+        let certificate = Certificate::new(self.instance, &estimate.multipliers, self.cost - 1);
+        let part = self.instance.with_columns(core(self.instance, &certificate, &self.cover));
+        let start = part.own(&self.cover);
+        LocalSearch::new(part, &start, limits.seed())
+    }
+
+    /// Spends on the root what an easy search could not afford.
+    fn take_as_hard(&mut self, mut estimate: Estimate, limits: &Limits) {
+        let (instance, is_traced) = (self.instance, self.trace.is_some());
+        let bound = polish(instance, &mut estimate, self.cost - 1, limits);
+        self.floor = if is_traced { 0 } else { bound };
+        if is_wide(instance) {
+            self.local = Some(self.local_search(&estimate, limits));
+        }
+        self.specialists =
+            Specialists::of(instance, &estimate, &self.cover, is_traced, limits.seed());
+    }
+
     pub fn lower_bound(&self) -> Cost {
         let open = self.lanes.iter().flat_map(|lane| &lane.stack);
-        open.map(|node| node.lower_bound).fold(self.cost, Cost::min)
+        open.map(|node| node.lower_bound).fold(self.cost, Cost::min).max(self.floor.min(self.cost))
     }
 
     pub fn is_finished(&self) -> bool {
@@ -75,23 +113,30 @@ impl<'a> Search<'a> {
 
     /// Runs one round.
     pub fn advance(&mut self, limits: &Limits) {
+        let is_hard = self.work > HARD_SEARCH
+            || (is_wide(self.instance) && self.work > 100 * self.instance.columns.entries());
+        if let Some(estimate) = self.estimate.take_if(|_| is_hard) {
+            return self.take_as_hard(estimate, limits);
+        }
         // Rounds start short, so that an easy search soon has the best cover in every lane.
         let slice = (self.work / (8 * LANES)).clamp(1 << 19, MAX_SLICE);
         let busy = self.lanes.iter().filter(|lane| !lane.stack.is_empty()).count();
         let local_work = busy * slice / if self.work < LONG_SEARCH { TREE_PER_LOCAL } else { 1 };
-        let (cost, lanes, local) = (self.cost, &mut self.lanes, &mut self.local);
-        let (improved, work) = rayon::join(
-            || local.as_mut().and_then(|local| local.run(local_work, cost)),
-            || {
-                lanes
-                    .par_iter_mut()
-                    .with_max_len(1)
-                    .map(|lane| lane.run(slice, cost, limits))
-                    .sum::<usize>()
-            },
-        );
+        let Self { instance, cost, lanes, local, specialists, cover, floor, .. } = self;
+        let (mut improved, mut found, mut work) = (None, Vec::new(), 0);
+        let run = |lane: &mut Lane| lane.run(slice, *cost, limits);
+        // The longest jobs come first, and the lanes fill the threads' gaps.
+        rayon::in_place_scope_fifo(|scope| {
+            scope.spawn_fifo(|_| {
+                found = specialists.run(instance, cover, floor, busy * slice, limits)
+            });
+            scope.spawn_fifo(|_| {
+                improved = local.as_mut().and_then(|local| local.run(local_work, *cost))
+            });
+            scope.spawn_fifo(|_| work = lanes.par_iter_mut().with_max_len(1).map(run).sum());
+        });
         self.work += work;
-        self.offer(improved);
+        improved.into_iter().chain(found).for_each(|cover| self.offer(Some(cover)));
         for lane in 0..self.lanes.len() {
             let found = self.lanes[lane].found.take();
             self.offer(found);

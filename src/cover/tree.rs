@@ -12,7 +12,7 @@ use super::bitset::{self, Trial};
 use super::certificate::Certificate;
 use super::instance::{Cost, Instance, Part};
 use super::trace::Event;
-use super::volume::{Effort, Estimate, ascend};
+use super::volume::{Effort, Estimate, ascend, work_of};
 use crate::Limits;
 
 pub const LANES: usize = 16;
@@ -22,7 +22,8 @@ pub const LANES: usize = 16;
 const ENTRIES_PER_BRANCH: usize = 1 << 20;
 
 /// Tuned on OR-Library's sets 4 to D and on generated instances of the same kinds.
-const NODE_EFFORT: Effort = Effort { steps: 55, window: 11, blend: 0.04, stride: 0.11, hope: 2.5 };
+const NODE_EFFORT: Effort =
+    Effort { steps: 55, window: 11, blend: 0.04, stride: 0.11, least_stride: 0.0, hope: 2.5 };
 
 /// A compacted subproblem that nodes refer to.
 struct Base {
@@ -172,8 +173,7 @@ impl Lane {
 
         let mut estimate = node.base.estimate.restricted(&part);
         let steps = ascend(instance, &mut estimate, budget, NODE_EFFORT, limits);
-        self.work +=
-            steps * (instance.columns.entries() / 2 + 2 * (instance.rows + instance.width()));
+        self.work += work_of(instance, steps);
         let certificate = Certificate::new(instance, &estimate.multipliers, budget);
         self.note(|| {
             certificate

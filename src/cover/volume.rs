@@ -42,12 +42,29 @@ impl Estimate {
         Self { multipliers, shares: vec![0.0; instance.width()] }
     }
 
+    /// Takes over what `own` has for `part`.
+    pub fn update(&mut self, part: &Part, own: &Self) {
+        part.row_ids
+            .iter()
+            .zip(&own.multipliers)
+            .for_each(|(&row, &value)| self.multipliers[row as usize] = value);
+        part.column_ids
+            .iter()
+            .zip(&own.shares)
+            .for_each(|(&column, &value)| self.shares[column as usize] = value);
+    }
+
     pub fn restricted(&self, part: &Part) -> Self {
         Self {
             multipliers: pick(&self.multipliers, &part.row_ids),
             shares: pick(&self.shares, &part.column_ids),
         }
     }
+}
+
+/// The work of this many steps.
+pub fn work_of(instance: &Instance, steps: usize) -> usize {
+    steps * (instance.columns.entries() / 2 + 2 * (instance.rows + instance.width()))
 }
 
 /// How long to ascend.
@@ -61,8 +78,17 @@ pub struct Effort {
     pub blend: f32,
     /// The first step's length, as a share of the one that would reach the budget.
     pub stride: f32,
+    /// No step is shorter. A long ascent would otherwise come to a halt at its first plateau.
+    pub least_stride: f32,
     /// How many times the pace is trusted to continue.
     pub hope: f32,
+}
+
+impl Effort {
+    /// For multipliers that are worth all these steps.
+    pub const fn full(steps: usize, blend: f32, stride: f32) -> Self {
+        Self { steps, window: steps, blend, stride, least_stride: 0.002, hope: f32::MAX }
+    }
 }
 
 /// Improves `estimate` until its bound passes `budget` or stalls. Returns the steps taken.
@@ -118,7 +144,7 @@ pub fn ascend(
             std::mem::swap(&mut best, &mut trial);
             stride = (stride * GROWTH).min(2.0);
         } else {
-            stride *= SHRINKAGE;
+            stride = (stride * SHRINKAGE).max(effort.least_stride);
         }
         if bound > enough || (is_large && limits.reached()) {
             break;

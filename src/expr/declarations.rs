@@ -7,7 +7,7 @@ use super::compile::Locals;
 use super::domain::Domain;
 use super::lexer::Tokens;
 use super::parser::Expr;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result, declared_twice, excerpt};
 use crate::names::Names;
 
 /// The most values that a store holds, over all variables and their indices.
@@ -80,7 +80,7 @@ impl Declarations {
         } else {
             tokens.expect("=")?;
             let domain = self.read_domain(tokens)?;
-            self.types.insert(name.clone(), domain).map_or(Ok(()), |_| Err(twice(&name)))
+            self.types.insert(name.clone(), domain).map_or(Ok(()), |_| Err(declared_twice(&name)))
         };
         declared.map(|()| true).map_err(|error| error.or_on_line(keyword.line.into()))
     }
@@ -167,7 +167,7 @@ impl Declarations {
             }
             let symbol = self.symbols.intern(name).into();
             if symbols.contains(&symbol) {
-                return Err(twice(name));
+                return Err(declared_twice(name));
             }
             symbols.push(symbol);
         }
@@ -177,7 +177,7 @@ impl Declarations {
     }
 
     fn define(&mut self, name: String, meaning: Meaning) -> Result<()> {
-        self.meanings.insert(name.clone(), meaning).map_or(Ok(()), |_| Err(twice(&name)))
+        self.meanings.insert(name.clone(), meaning).map_or(Ok(()), |_| Err(declared_twice(&name)))
     }
 
     pub(super) fn meaning(&self, name: &str, locals: &Locals) -> Result<&Meaning> {
@@ -251,8 +251,4 @@ impl Declarations {
             }
         }
     }
-}
-
-fn twice(name: &str) -> Error {
-    Error::new(format!("`{}` is declared twice", excerpt(name))).with_remedy("rename one")
 }

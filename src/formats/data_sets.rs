@@ -9,7 +9,7 @@ use super::cost_column::single_cost;
 use super::folder;
 use super::source::Source;
 use super::table::Table;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result, excerpt, nearest};
 use crate::suite::{Amount, Objective};
 
 /// A manifest's own columns, after `input`.
@@ -43,11 +43,19 @@ pub struct DataSet {
 pub fn read_manifest(path: &Path, defaults: &DataSet) -> Result<Vec<DataSet>> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let read = |table: &mut Table| {
-        let columns = COLUMNS.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+        let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let columns =
+            COLUMNS.map(|name| table.names.iter().position(|own| letters(own) == letters(name)));
         let others = table.other_columns(&columns);
-        others.iter().try_for_each(|&column| table.refuse_misspelling(column, &COLUMNS))?;
         let mut sets = Vec::new();
         while table.advance()? {
+            for &column in &others {
+                refuse_misspelling(
+                    &table.names[column],
+                    &folder.join(table.text(column)?),
+                    &columns,
+                )?;
+            }
             let cell =
                 |&column: &usize| Ok((table.names[column].clone(), table.text(column)?.to_owned()));
             let (name, carried) = (
@@ -73,6 +81,17 @@ pub fn read_manifest(path: &Path, defaults: &DataSet) -> Result<Vec<DataSet>> {
             .in_file(path));
     }
     Ok(sets)
+}
+
+/// A column that names a file and is called nearly as one of ours is not just to be carried along.
+fn refuse_misspelling(name: &str, cell: &Path, found: &[Option<usize>]) -> Result<()> {
+    let absent =
+        COLUMNS.into_iter().zip(found).filter(|(_, column)| column.is_none()).map(|(own, _)| own);
+    match nearest(name, absent).filter(|_| cell.is_file()) {
+        Some(meant) => Err(Error::new(format!("unknown column `{}`", excerpt(name)))
+            .with_remedy(format!("did you mean `{meant}`?"))),
+        None => Ok(()),
+    }
 }
 
 impl DataSet {

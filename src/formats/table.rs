@@ -33,11 +33,6 @@ fn known_column(cell: &str) -> Option<&'static str> {
         "kind" => "kind",
         "name" => "name",
         "input" | "inputs" => "input",
-        "format" => "format",
-        "model" => "model",
-        "faults" => "faults",
-        "objective" => "objective",
-        "bestknown" => "best_known",
         "dataset" => "dataset",
         _ => return None,
     })

@@ -69,6 +69,9 @@ fn follow_change(
         &request,
         &Limits::default(),
     )?;
+    if let Some(first) = selection.tests.first().filter(|_| selection.unaffected.is_empty()) {
+        return Err(Error::new(&first.reason));
+    }
     let unaffected: HashSet<String> = selection.unaffected.into_iter().collect();
     // One test of each changed file runs again, to show what the file now runs before any test.
     let mut unseen: HashSet<&str> =

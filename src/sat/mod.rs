@@ -2,12 +2,14 @@
 
 mod cnf;
 mod encode;
+mod metered;
 mod oracle;
 mod propagator;
 mod refutation;
 mod solver;
 
 pub(crate) use cnf::{Assignment, Cnf};
+pub use metered::{Answer, Lit as MeteredLit, Metered};
 pub(crate) use oracle::{Oracle, Query};
 pub(crate) use propagator::Propagator;
 pub(crate) use solver::Solver;

@@ -3,7 +3,7 @@
 use super::impact::{Impact, Site, Work};
 use super::names::Name;
 use super::tests::{is_fixture, is_implicit, is_test_file};
-use crate::syntax::{Form, Kind, Mention, Outline};
+use crate::syntax::{Form, Kind, Language, Mention, Outline};
 
 impl<'a> Impact<'a> {
     pub fn alter(&mut self, site: Site<'a>) {
@@ -33,6 +33,9 @@ impl<'a> Impact<'a> {
             && (is_test_file(file) || file.module() == "conftest" || is_fixture(unit))
         {
             self.select_neighbours(site);
+        }
+        if self.edited.contains(&site.key()) && self.runs_at_start(site) {
+            self.select_everything(&format!("{place} runs before every test"));
         }
         match unit.kind {
             Kind::Function => self.alter_function(site),
@@ -95,14 +98,44 @@ impl<'a> Impact<'a> {
         self.taint_effects(site);
     }
 
+    /// Whether it is a constructor, or a global whose initializer calls the project's code.
+    fn runs_at_start(&self, site: Site<'a>) -> bool {
+        let (unit, language) = (site.unit(), self.project.files[site.file].language);
+        let mut names = site
+            .outline
+            .mentions_in(unit)
+            .filter(|(_, own)| own.run_with.is_none())
+            .map(|(name, _)| name);
+        let is_function = |name: &'a str| {
+            let defines = |outline: &Outline| {
+                outline.units.iter().any(|own| own.kind == Kind::Function && own.name() == name)
+            };
+            let mut outlines = self
+                .project
+                .holding(name)
+                .iter()
+                .filter_map(|&file| self.project.files[file].outline());
+            defines(site.outline) || outlines.any(defines)
+        };
+        match (unit.kind, language) {
+            (Kind::Function, Language::C | Language::Cpp | Language::Rust) => names.any(|name| {
+                ["constructor", "destructor", "ctor", "dtor"].contains(&name.trim_matches('_'))
+            }),
+            (Kind::Value, Language::Go | Language::Cpp) => {
+                unit.calls
+                    && unit.parent.is_none()
+                    && (unit.name() == "_" || names.any(is_function))
+            }
+            _ => false,
+        }
+    }
+
     /// A macro that is expanded in a declaration, as in `enum { LIST(ITEM) }`, can define any of its words.
     fn taint_generated(&mut self, site: Site<'a>) {
         let is_macro = |site: Site| {
             !site.is_new
                 && self.project.files[site.file]
-                    .text
-                    .lines()
-                    .nth(site.unit().first_line as usize - 1)
+                    .line(site.unit().first_line)
                     .is_some_and(|line| line.trim_start().starts_with('#'))
         };
         let declares = |(user, mention): &(Site, &Mention)| {
@@ -159,11 +192,7 @@ impl<'a> Impact<'a> {
     /// Whether a Python statement only calls a function of the project, whose effects can be followed.
     fn calls_own_code(&self, site: Site<'a>) -> bool {
         let (file, unit) = (&self.project.files[site.file], site.unit());
-        let line = file
-            .text
-            .lines()
-            .nth(unit.first_line as usize - 1)
-            .filter(|_| file.is_python() && !site.is_new);
+        let line = file.line(unit.first_line).filter(|_| file.is_python() && !site.is_new);
         let callee = line
             .and_then(|line| Outline::words(line.split_once('(')?.0).last())
             .unwrap_or_default();

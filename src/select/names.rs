@@ -256,11 +256,7 @@ impl<'a> Impact<'a> {
                 && !(word.ends_with("Exception") && self.history.is_measured(site.file))
             {
                 // A handler's own line runs only if something was raised.
-                let line = self.project.files[site.file]
-                    .text
-                    .lines()
-                    .nth(mention.line as usize - 1)
-                    .unwrap_or_default();
+                let line = self.project.files[site.file].line(mention.line).unwrap_or_default();
                 let lines = mention
                     .run_with
                     .clone()

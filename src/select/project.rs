@@ -56,6 +56,11 @@ impl File {
             .get_or_init(|| !self.is_python() || KEEPS.iter().any(|word| self.text.contains(word)))
     }
 
+    /// Counted from 1.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        self.text.lines().nth(number as usize - 1)
+    }
+
     pub fn is_python(&self) -> bool {
         self.language == Language::Python
     }

@@ -239,6 +239,16 @@ loaded.extend((changed.scores[self.history.outside] > early).then_some(*file));
             }
             return;
         }
+        // Without `__all__` a module exports every name, so its coming or going concerns them all.
+        if unit.defines("__all__") && !other.units.iter().any(|own| own.defines("__all__")) {
+            let names = site
+                .outline
+                .units
+                .iter()
+                .filter(|own| own.parent.is_none())
+                .flat_map(|own| &own.names);
+            names.for_each(|name| self.push(Work::Taint(Name::Anywhere(name))));
+        }
         self.follow_import(site, other);
         self.edited.insert(site.key());
         self.push(Work::Alter(site));

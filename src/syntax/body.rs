@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::language::{Language, Role};
 use super::outline::Statement;
-use super::tokens::{Hash, Walker, children, lines_of, new_hash};
+use super::tokens::{Hash, Walker, children, lines_of, new_hash, words};
 
 impl Walker<'_> {
     /// Adds a block to the statement that is being read. Its other children go into `hash`.
@@ -25,7 +25,10 @@ impl Walker<'_> {
                 Role::Block if node.kind() == "statement_list" => {
                     self.statements(node, hash, statements)
                 }
-                role if field.is_some() || !node.is_named() || role == Role::Comment => {
+                role if field.is_some()
+                    || !node.is_named()
+                    || (role == Role::Comment && !self.is_read(node)) =>
+                {
                     self.tokens((node, field), block, hash)
                 }
                 _ => statements.push(self.one_statement(node, block)),
@@ -35,6 +38,8 @@ impl Walker<'_> {
 
     fn one_statement(&mut self, node: Node, block: Node) -> Statement {
         let (lines, is_traced) = (lines_of(node), self.is_traced(node));
+        let far_reaching = self.far_reaching;
+        self.far_reaching += usize::from(self.reaches_far(node, block));
         let outer = self.statement.take().unwrap_or((self.unit.lines(), Vec::new()));
         // What is not traced itself may still run whenever the statement around it does.
         self.statement =
@@ -50,9 +55,54 @@ impl Walker<'_> {
             block.iter().for_each(|inner| hash.write_u64(inner.hash));
         }
         let is_open = ["case", "switch", "preproc"].iter().any(|word| block.kind().contains(word));
-        let leaks =
-            is_open && (node.kind().ends_with("declaration") || node.kind() == "type_definition");
+        let leaks = self.far_reaching > far_reaching
+            || is_open
+                && (node.kind().ends_with("declaration") || node.kind() == "type_definition");
         Statement { hash: hash.finish(), header, lines, is_traced, leaks, blocks }
+    }
+
+    /// Whether a statement matters to runs that never get to it.
+    fn reaches_far(&mut self, node: Node, block: Node) -> bool {
+        /// What leaves a type open: `0`, `None`, `Vec::new()`, `text.parse()`.
+        const VAGUE: [&str; 9] =
+            ["default", "new", "with_capacity", "None", "into", "parse", "collect", "sum", "vec"];
+
+        let field = |name| node.child_by_field_name(name).map(|own| self.text(own));
+        match node.kind() {
+            "case_statement" => {
+                block.parent().is_none_or(|own| own.kind() != "switch_statement")
+                    && !block.kind().contains("preproc")
+            }
+            "labeled_statement" => self.language != Language::Go,
+            // A macro outlives the function, so it counts as a name that the header defines.
+            "preproc_def" | "preproc_function_def" | "preproc_call"
+                if !self.text(node).contains("pragma") =>
+            {
+                let mut header = new_hash();
+                header.write_u64(self.unit.header);
+                header.write(self.text(node).as_bytes());
+                let name = words(self.text(node)).nth(1).map(str::to_owned);
+                self.unit.header = header.finish();
+                self.unit.names.extend(name);
+                true
+            }
+            kind if self.language == Language::Rust => {
+                let is_vague = |value: &str| {
+                    value.starts_with(|c: char| c.is_ascii_digit())
+                        || words(value).any(|word| VAGUE.contains(&word))
+                };
+                let is_open = kind == "let_declaration"
+                    && field("type").is_none_or(|own| own.contains('_'))
+                    && field("value").is_none_or(is_vague);
+                let (names, uses) = (
+                    field("pattern").filter(|_| is_open),
+                    words(self.text(node)).any(|word| self.inferred.contains(&word)),
+                );
+                self.inferred.extend(names.into_iter().flat_map(words));
+                uses
+            }
+            _ => false,
+        }
     }
 
     /// Compilers drop much even without optimizing, so only what must call, store or leave counts.

@@ -36,6 +36,8 @@ impl Outline {
             statement: None,
             closures: 0,
             parameters: Vec::new(),
+            inferred: Vec::new(),
+            far_reaching: 0,
             depth: 0,
             is_too_deep: false,
         };
@@ -59,7 +61,7 @@ impl Walker<'_> {
         let mut prefixes = Vec::new();
         for (node, field) in all {
             match self.role(node) {
-                Role::Comment if !self.text(node).starts_with("//go:") => {}
+                Role::Comment if !self.is_read(node) => {}
                 Role::Prefix | Role::Comment => prefixes.push((node, field)),
                 _ if !node.is_named() => self.tokens((node, field), parent, &mut new_hash()),
                 _ => self.descend(|this| this.item(node, std::mem::take(&mut prefixes), context)),
@@ -151,6 +153,7 @@ impl Walker<'_> {
 
     fn end(&mut self) -> usize {
         self.parameters.clear();
+        self.inferred.clear();
         self.unit.mentions.end = self.outline.mentions.len();
         self.outline.units.push(std::mem::take(&mut self.unit));
         self.outline.units.len() - 1

@@ -77,7 +77,7 @@ pub struct Statement {
     pub lines: Lines,
     /// Whether coverage has one of its lines whenever it runs.
     pub is_traced: bool,
-    /// Whether it declares a name that is seen beyond its block, as in a `case` or an `#if`.
+    /// Whether it matters beyond its block: by a name as in a `case` or an `#if`, a label, or a type.
     pub leaks: bool,
     pub blocks: Vec<Vec<Statement>>,
 }

@@ -79,6 +79,10 @@ pub struct Walker<'a> {
     /// The functions that are open inside the unit.
     pub closures: usize,
     pub parameters: Vec<&'a str>,
+    /// Rust's locals whose types are inferred from their uses.
+    pub inferred: Vec<&'a str>,
+    /// How many statements so far reach beyond their blocks.
+    pub far_reaching: usize,
     pub depth: usize,
     pub is_too_deep: bool,
 }
@@ -90,6 +94,12 @@ impl<'a> Walker<'a> {
 
     pub fn text(&self, node: Node) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// Whether a comment is read by Go's compiler, or is an example's expected output.
+    pub fn is_read(&self, comment: Node) -> bool {
+        self.text(comment).starts_with("//go:")
+            || (self.language == Language::Go && self.unit.name().starts_with("Example"))
     }
 
     /// Runs `visit` a level deeper, unless that is too deep.
@@ -106,10 +116,7 @@ impl<'a> Walker<'a> {
     pub fn tokens(&mut self, (node, field): Child, parent: Node, hash: &mut Hash) {
         let (role, is_python) = (self.role(node), self.language == Language::Python);
         match role {
-            // These comments are read by Go's compiler.
-            Role::Comment if self.text(node).starts_with("//go:") => {
-                hash.write(self.text(node).as_bytes())
-            }
+            Role::Comment if self.is_read(node) => hash.write(self.text(node).as_bytes()),
             Role::Comment => {}
             Role::Raw => self.raw(node, hash),
             Role::Block if self.statement.is_some() => self.block(node, hash),

@@ -165,7 +165,7 @@ fn a_changed_input_is_run_again_and_no_other() {
     let run = sandbox.run("compare sets --algorithms exact -o sets/out.csv");
     assert!(run.err.contains("1 run done and 1 to go"), "{}", run.err);
     assert_eq!(column(&rows(&sandbox, "sets/out.csv"), "objective"), ["4", "5"]);
-    assert_eq!(column(&rows(&sandbox, "sets/out.csv.old"), "objective"), ["4", "4"]);
+    assert_eq!(column(&rows(&sandbox, "sets/out.1.old"), "objective"), ["4", "4"]);
     sandbox.refuses("compare sets/a.csv -o sets/b.csv", &["no results"]);
     assert_eq!(sandbox.read("sets/b.csv"), SECOND);
 }
@@ -185,4 +185,17 @@ fn merged_shards_equal_a_plain_batch() {
     sandbox.refuses("compare --merge 1.csv 3.csv 4.csv -o part.csv", &["lacks 8 rows", "row 9"]);
     sandbox.run("compare sets --shard 2/5 --seed 7 -o 2.csv");
     sandbox.refuses("compare --merge 1.csv 2.csv 3.csv 4.csv -o part.csv", &["same inputs"]);
+}
+
+#[test]
+fn a_manifest_names_products_and_costs() {
+    let sandbox = Sandbox::ticket_machine();
+    sandbox.write("costs.csv", "test,cost\nt1,3\n");
+    sandbox
+        .write("sets.csv", "input,products,costs,mode\nsuite.csv,products.csv,costs.csv,quick\n");
+    sandbox.run("compare --manifest sets.csv --algorithms exact --default-cost 2 -o out.csv");
+    let row = &rows(&sandbox, "out.csv")[0];
+    assert_eq!([&row["objective"], &row["mode"]], ["18", "quick"]);
+    sandbox.write("sets.csv", "input,modle\nsuite.csv,model.uvl\n");
+    sandbox.refuses("compare --manifest sets.csv -o other.csv", &["`model`"]);
 }

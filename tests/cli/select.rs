@@ -317,3 +317,35 @@ fn changed_code_that_no_test_ran_is_named() {
     let report = sandbox.json("select c.info --since HEAD");
     assert_eq!(json!([report["tests"], report["unreached"]]), json!([[], ["m.py:3"]]));
 }
+
+#[test]
+fn code_matters_to_tests_that_never_get_to_it() {
+    let c = "int g = 4;\nint f(int x) { // ran: a b\n  switch (x) { // ran: a b\n  case 1: {\n    x = 4; // ran: a\n    break; }\n  }\n  if (x == 9) { // ran: a b\n    x = 3;\n  }\n  return x + g; // ran: a b\n}\nint h() { // ran: c\n  return g; // ran: c\n}\n";
+    let constructor = "int g = 4;\n__attribute__((constructor)) static void start(void) { g = 1; }";
+    check(
+        &[("m.c", c)],
+        &[
+            ("    x = 4;", "  case 2:\n    x = 4;", "a b"),
+            ("x = 3;", "x = 3;\n#define g 7", "a b c"),
+            ("int g = 4;", constructor, "a b c"),
+            ("x = 3;", "x = 2;", ""),
+        ],
+    );
+    let go = "package m\nvar all = map[string]int{}\nfunc add(k string) bool {\n\tall[k] = 1\n\treturn true\n}\nfunc N() int { // ran: TestN ExampleN\n\treturn len(all) // ran: TestN ExampleN\n}\n";
+    let example = "package m\nfunc ExampleN() {\n\tprintln(N())\n\t// Output: 0\n}\n";
+    check(
+        &[("m.go", go), ("m_test.go", example)],
+        &[
+            ("func N", "var ok = add(\"b\")\nfunc N", "ExampleN TestN"),
+            ("Output: 0", "Output: 1", "ExampleN"),
+        ],
+    );
+    let rust = "fn f(b: bool) -> usize { // ran: a b\n    let mut x = Default::default(); // ran: a b\n    if b { // ran: a b\n        x = 1u8; // ran: a\n    }\n    size_of_val(&x) // ran: a b\n}\n";
+    check(&[("m.rs", rust)], &[("1u8", "1u16", "a b")]);
+    let module = "def a():  # ran: _\n    return 1  # ran: test_a\ndef b():  # ran: _\n    return 2  # ran: test_b\n";
+    let tests = "from m import *\ndef test_a():\n    a()\ndef test_b():\n    b()\n";
+    check(
+        &[("m.py", module), ("test_m.py", tests)],
+        &[("def a", "__all__ = ['a']\ndef a", "test_a test_b")],
+    );
+}

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::{Parser, check_count, check_distinct, parameter};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result, declared_twice, excerpt};
 use crate::expr::{self, Binary, Code, Domain, Expr, Instruction, Op};
 use crate::lsc::{Argument, Block, Chart, Element, Kind, Occurrence};
 
@@ -189,8 +189,7 @@ impl Builder<'_, '_> {
 
     fn add_local(&mut self, name: String, domain: Domain) -> Result<usize> {
         if !name.is_empty() && self.visible.iter().any(|(other, _)| *other == name) {
-            return Err(Error::new(format!("`{}` is declared twice", excerpt(name)))
-                .with_remedy("rename one"));
+            return Err(declared_twice(&name));
         }
         self.bound.grow_and_insert(self.visible.len());
         self.visible.push((name.clone(), domain.clone()));

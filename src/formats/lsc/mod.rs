@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::Notes;
 use super::source::Source;
-use crate::error::{Error, Place, Result, excerpt};
+use crate::error::{Error, Place, Result, declared_twice, excerpt};
 use crate::expr::{Dialect, Domain, Kind, Tokens};
 use crate::lsc::{Message, Spec};
 
@@ -71,10 +71,7 @@ impl<'a> Parser<'a> {
                 .try_for_each(|slot| self.owner(slot).map(drop))
         } else if self.tokens.eat("environment") || self.tokens.eat("system") {
             for name in self.tokens.list(Tokens::name)? {
-                self.spec.objects.add_new(name).ok_or_else(|| {
-                    Error::new(format!("the object `{}` is declared twice", excerpt(name)))
-                        .with_remedy("remove one")
-                })?;
+                self.spec.objects.add_new(name).ok_or_else(|| declared_twice(name))?;
                 self.is_environment.push(first.is("environment"));
             }
             Ok(())
@@ -168,9 +165,10 @@ fn parameter(tokens: &mut Tokens, spec: &mut Spec) -> Result<(String, Domain)> {
 
 fn check_distinct(parameters: &[(String, Domain)]) -> Result<()> {
     let mut names = foldhash::HashSet::default();
-    parameters.iter().find(|(name, _)| !names.insert(name)).map_or(Ok(()), |(name, _)| {
-        Err(Error::new(format!("`{}` is declared twice", excerpt(name))).with_remedy("rename one"))
-    })
+    parameters
+        .iter()
+        .find(|(name, _)| !names.insert(name))
+        .map_or(Ok(()), |(name, _)| Err(declared_twice(name)))
 }
 
 fn check_count(name: &str, found: usize, wanted: usize) -> Result<()> {

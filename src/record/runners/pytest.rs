@@ -40,7 +40,7 @@ impl<'a> Pytest<'a> {
         let (mut pytest, out) =
             (Self { setting, plugins, tests: Default::default() }, setting.work.join("runs"));
         output_of(pytest.start(&out).args(["--collect-only", "-q"]))
-            .map_err(|error| error.with_remedy("pytest and coverage must be installed for the `python3` on the PATH, or for $PYTHON, and every test must be collected"))?;
+            .map_err(|error| error.with_remedy("pytest must find tests and no errors; it and coverage must be installed for `python3`, or for $PYTHON"))?;
         pytest.tests = read(&out.join("tests"))?;
         Ok(pytest)
     }
