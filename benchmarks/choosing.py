@@ -27,7 +27,7 @@ def highs(instance: Instance, aim: str, value: int, limit: float) -> tuple[int |
     model = highspy.Highs()
     options = {"output_flag": False, "threads": 1, "time_limit": limit, "mip_rel_gap": 0.0}
     for name, setting in options.items():
-        model.setOptionValue(name, setting)  # type: ignore[call-overload]
+        model.setOptionValue(name, setting)
     chosen = [model.addBinary() for _ in instance.costs]
     cost = model.qsum(own * test for own, test in zip(instance.costs, chosen, strict=True))
     pairs = []

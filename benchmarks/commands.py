@@ -67,7 +67,9 @@ def main() -> None:
         for call in CALLS:
             small = min(measure(binary, folders[0], call)[0] for _ in range(3))
             (usual, less), (large, more) = (measure(binary, own, call) for own in folders[1:])
-            cells = f"{1000 * small:.0f} ms | {usual:.3f} s | {large:.2f} s | {less:.0f}, {more:.0f} MB"
+            cells = (
+                f"{1000 * small:.0f} ms | {usual:.3f} s | {large:.2f} s | {less:.0f}, {more:.0f} MB"
+            )
             print(f"| `{call}` | {cells} |", flush=True)
 
 

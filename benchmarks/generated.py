@@ -49,17 +49,33 @@ def write_measured(folder: Path, tests: list[list[Place]]) -> None:
         arcs = ((paths[path], test, line, line + 1) for path, line in places)
         database.executemany("insert into arc values (?, ?, ?, ?)", arcs)
         for path, lines in files.items():
-            tracefile += [f"TN:t{test}", f"SF:{path}", *(f"DA:{n},1" for n in lines), "end_of_record"]
+            tracefile += [
+                f"TN:t{test}",
+                f"SF:{path}",
+                *(f"DA:{n},1" for n in lines),
+                "end_of_record",
+            ]
             hits = "".join(f'<line number="{n}" hits="1"/>' for n in lines)
             classes.append(f'<class filename="{path}">{hits}</class>')
-        write(folder / f"xml/t{test}.xml", ["<coverage><packages>", *classes, "</packages></coverage>"])
-        write(folder / f"go/t{test}.out", ["mode: set", *(f"{p}:{n}.1,{n}.9 1 1" for p, n in places)])
+        write(
+            folder / f"xml/t{test}.xml",
+            ["<coverage><packages>", *classes, "</packages></coverage>"],
+        )
+        write(
+            folder / f"go/t{test}.out", ["mode: set", *(f"{p}:{n}.1,{n}.9 1 1" for p, n in places)]
+        )
         reached = {path: {"lines": " ".join(map(str, lines))} for path, lines in files.items()}
-        run = {"test": f"t{test}", "outcome": "passed", "microseconds": test % 97, "reached": reached}
+        run = {
+            "test": f"t{test}",
+            "outcome": "passed",
+            "microseconds": test % 97,
+            "reached": reached,
+        }
         recording.append(json.dumps({"run": run}))
     database.commit()
     write(folder / "coverage.info", tracefile)
-    header = '{"suitecut_recording":1,"runner":"","settings":"","goals":["line"],"uncommitted":{},"features":[],"products":{}}'
+    header = '{"suitecut_recording":1,"runner":"","settings":"","goals":["line"],'
+    header += '"uncommitted":{},"features":[],"products":{}}'
     end = json.dumps({"end": {"runs": len(tests), "files": {}}})
     write(folder / "coverage.suitecut", [header, *recording, end])
 
@@ -72,7 +88,10 @@ def write_sources(folder: Path, size: int) -> None:
         text = (f"int f{n}(int x) {{\n  x += K{n % 50};\n  return x;\n}}" for n in functions)
         write(folder / f"src/m{first // per_file}.c", text)
     write(folder / "src/k.h", (f"#define K{n} {n}" for n in range(50)))
-    write(folder / "change.diff", ["--- a/k.h", "+++ b/k.h", "@@ -8 +8 @@", "-#define K7 7", "+#define K7 8"])
+    write(
+        folder / "change.diff",
+        ["--- a/k.h", "+++ b/k.h", "@@ -8 +8 @@", "-#define K7 7", "+#define K7 8"],
+    )
 
 
 def write_models(folder: Path, size: int, rng: random.Random) -> None:
@@ -84,7 +103,9 @@ def write_models(folder: Path, size: int, rng: random.Random) -> None:
     write(folder / "model.uvl", [*tree, "constraints", *(f" F{n} => !F{n + 3}" for n in near)])
     states = max(size // 5, 2)
     steps = [f"S{rng.randrange(state)} -> S{state}" for state in range(1, states)]
-    steps += [f"S{state} -> S{end}" for state in range(1, states) for end in (0, rng.randrange(states))]
+    steps += [
+        f"S{state} -> S{end}" for state in range(1, states) for end in (0, rng.randrange(states))
+    ]
     write(folder / "machine.fsm", ["start S0", *(f"t{n}: {step}" for n, step in enumerate(steps))])
     counter = f"environment U\nsystem S\nvar S.n: 0..{size * 10} = 0\nevent U -> S: up"
     chart = f"chart Up when {{\nU -> S: up\nS.n < {size * 10}\n}} then {{\nS.n := S.n + 1\n}}"
@@ -95,9 +116,14 @@ def write_all(folder: Path, size: int) -> None:
     rng = random.Random(size)
     tests = coverage(size, rng)
     goals = [" ".join(f"{path}:{line}" for path, line in places) for places in tests]
-    write(folder / "suite.csv", ["test,cost,covers", *(f"t{n},{1 + n % 97},{own}" for n, own in enumerate(goals))])
+    write(
+        folder / "suite.csv",
+        ["test,cost,covers", *(f"t{n},{1 + n % 97},{own}" for n, own in enumerate(goals))],
+    )
     conditions = (rng.choice(["", f"G{n % max(size // 20, 2)}"]) for n in range(size))
-    rows = (f"t{n},{when},{own}" for n, (when, own) in enumerate(zip(conditions, goals, strict=True)))
+    rows = (
+        f"t{n},{when},{own}" for n, (when, own) in enumerate(zip(conditions, goals, strict=True))
+    )
     write(folder / "line.csv", ["test,condition,covers", *rows])
     write(folder / "all.txt", (f"t{test}" for test in range(size)))
     cases = (f'<testcase name="t{test}" time="0.{1 + test % 97:03}"/>' for test in range(size))

@@ -46,7 +46,9 @@ def peer_answers(row: dict[str, str], kept: Path) -> list[Any]:
         script = [sys.executable, Path(__file__).with_name("peers.py"), row["path"]]
         options = ["--format", "hgr", "--solver", peer, "--time-limit", LIMIT]
         try:
-            answer = json.loads(run(*script, *options, timeout=LIMIT + (2 if peer == "rc2" else 30))[0])
+            answer = json.loads(
+                run(*script, *options, timeout=LIMIT + (2 if peer == "rc2" else 30))[0]
+            )
         except subprocess.TimeoutExpired:
             answer = {"proven": False, "objective": None}
         answers[peer] = {**answer, "peer": peer, "input": row["input"]}

@@ -165,9 +165,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=BINARY)
     parser.add_argument("--examples", action="store_true", help="use our own, and time nothing")
     args = parser.parse_args()
-    print(
-        "| Runner | Project | Products | Tests | Kept | Pairs | Lost | `record` | Plain loop | Ratio |"
-    )
+    print("| Runner | Project | Products | Tests | Kept | Pairs | Lost | `record` | Loop | Ratio |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for subject in EXAMPLES if args.examples else REAL:
         if subject[0] not in args.presets:

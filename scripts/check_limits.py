@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check, under caps on memory and time, that outsized input is refused and that a failed write loses nothing.
+"""Check that outsized input is refused under caps on memory and time, and failed writes are safe.
 
 python scripts/check_limits.py target/release/suitecut
 """
@@ -30,7 +30,8 @@ def nested(opening: str, closing: str, inner: str = "") -> str:
 
 FEATURES = "features\n R\n  optional\n   A\n"
 MODEL, MACHINE = "model analyze in", "machine draw in"
-XML_MODEL = '<featureModel><struct><feature name="A"/></struct><constraints><rule>{}</rule></constraints></featureModel>'
+XML_MODEL = '<featureModel><struct><feature name="A"/></struct>'
+XML_MODEL += "<constraints><rule>{}</rule></constraints></featureModel>"
 
 # Each has a name, a call, its input, and whether an answer is as good as a refusal.
 CASES: list[tuple[str, str, str | bytes, bool]] = [
@@ -41,24 +42,41 @@ CASES: list[tuple[str, str, str | bytes, bool]] = [
     ("DIMACS variable", MODEL, "p cnf 1 1\n2000000000 0\n", False),
     ("cardinality", MODEL, "features\n R\n  [4000000000..*]\n   A\n", True),
     ("domain", MACHINE, "var n: 0..4000000000000 = 0\nstart A\na: A -> A\n", True),
-    ("import cycle", "model analyze in.uvl", f"imports\n in as again\n{FEATURES}   again.R\n", False),
+    (
+        "import cycle",
+        "model analyze in.uvl",
+        f"imports\n in as again\n{FEATURES}   again.R\n",
+        False,
+    ),
     ("table bomb", "minimize in", bomb("test,covers\n", "\n"), False),
     ("line bomb", "minimize in", bomb("TN:a\nSF:", "a"), False),
     ("JSON bomb", "minimize in", bomb('{"files":', " "), False),
     ("model bomb", MODEL, bomb("features\n", " "), False),
     ("chart bomb", "simulate in", bomb("", "\n"), False),
-    ("entities", MODEL, '<!DOCTYPE a [<!ENTITY b "&b;&b;">]>' + XML_MODEL.format("<var>&b;</var>"), False),
+    (
+        "entities",
+        MODEL,
+        '<!DOCTYPE a [<!ENTITY b "&b;&b;">]>' + XML_MODEL.format("<var>&b;</var>"),
+        False,
+    ),
     ("deep JSON", "minimize in", '{"files":' + nested("[", "]") + "}", False),
     ("deep GraphWalker", MACHINE, '{"models":' + nested("[", "]") + "}", False),
     ("deep XML rule", MODEL, XML_MODEL.format(nested("<not>", "</not>", "<var>A</var>")), True),
     ("deep constraint", MODEL, f"{FEATURES}constraints\n {nested('!(', ')', 'A')}\n", True),
     ("deep attribute", MODEL, f"features\n R {nested('{a ', '}', '1')}\n", False),
     ("deep guard", MACHINE, f"start A\na: A -> A when {nested('!(', ')', 'true')}\n", True),
-    ("deep chart", "simulate in", f"chart C when {{ true }} then {{ {nested('loop { ', '}')} }}", False),
+    (
+        "deep chart",
+        "simulate in",
+        f"chart C when {{ true }} then {{ {nested('loop { ', '}')} }}",
+        False,
+    ),
 ]
 
 
-def run(binary: Path, folder: Path, call: str, file_size: int = -1) -> subprocess.CompletedProcess[str]:
+def run(
+    binary: Path, folder: Path, call: str, file_size: int = -1
+) -> subprocess.CompletedProcess[str]:
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
@@ -78,10 +96,16 @@ def failed_writes(binary: Path, folder: Path) -> list[str]:
         earlier = folder / option.split()[1]
         earlier.write_text("earlier")
         done = run(binary, folder, f"minimize in {option}", file_size=4096)
-        if done.returncode != 2 or earlier.read_text() != "earlier" or any(folder.glob(".suitecut*")):
+        if (
+            done.returncode != 2
+            or earlier.read_text() != "earlier"
+            or any(folder.glob(".suitecut*"))
+        ):
             faults.append(f"a full disk, with {option}: {done.stderr}")
     pipe = subprocess.PIPE
-    with subprocess.Popen([binary, "minimize", "in"], cwd=folder, stdout=pipe, stderr=pipe) as child:
+    with subprocess.Popen(
+        [binary, "minimize", "in"], cwd=folder, stdout=pipe, stderr=pipe
+    ) as child:
         assert child.stdout and child.stderr
         child.stdout.close()
         if child.stderr.read() or child.wait() != 0:
@@ -96,7 +120,9 @@ def main() -> None:
         faults = failed_writes(binary, folder)
         for name, call, content, may_answer in CASES:
             for file in ("in", "in.uvl"):
-                (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
+                (folder / file).write_bytes(
+                    content.encode() if isinstance(content, str) else content
+                )
             done = run(binary, folder, call)
             print(f"{name}: {done.returncode} {done.stderr[:110]!r}")
             is_refused = done.returncode == 2 and "help:" in done.stderr and not done.stdout

@@ -48,14 +48,25 @@ EXAMPLES = {
 
 def main() -> None:
     folder = ROOT / "target/fuzz"
-    corpus = shutil.copytree(ROOT / "tests/fuzz/corpus", folder / "corpus/readers", dirs_exist_ok=True)
+    corpus = shutil.copytree(
+        ROOT / "tests/fuzz/corpus", folder / "corpus/readers", dirs_exist_ok=True
+    )
     for reader, names in EXAMPLES.items():
         for name in names:
             seed = reader.encode() + (ROOT / "data" / name).read_bytes()
             (corpus / f"{reader}-{Path(name).name}").write_bytes(seed)
     (folder / "Cargo.toml").write_text(MANIFEST)
     shutil.copy(ROOT / "Cargo.lock", folder)
-    command = ["cargo", "fuzz", "run", "--dev", "--sanitizer=none", f"--fuzz-dir={folder}", "readers", "--"]
+    command = [
+        "cargo",
+        "fuzz",
+        "run",
+        "--dev",
+        "--sanitizer=none",
+        f"--fuzz-dir={folder}",
+        "readers",
+        "--",
+    ]
     limits = [f"-max_total_time={sys.argv[1]}", "-max_len=4096", "-timeout=5", "-rss_limit_mb=2048"]
     carry_on = ["-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"]
     with tempfile.TemporaryDirectory() as scratch:

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::instance::{Cost, pick};
 use super::relaxation::{Problem, Relaxed, Surrogate};
 use super::root::Root;
-use super::solve::Solution;
+use super::solution::Solution;
 use crate::{Bounds, Limits};
 
 /// Makes a solution from columns that look good: its columns and its cost.

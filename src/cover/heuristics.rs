@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
+use super::algorithm::Algorithm;
 use super::greedy::{greedy, hgs, irredundant, removal, weighted_greedy};
 use super::implications::{Rules, reduce_and_choose};
 use super::instance::{Instance, Part, pick};
 use super::local_search::LocalSearch;
 use super::reduce::{Keep, reduce};
 use super::relaxation::Problem;
-use super::solve::{Algorithm, solve};
+use super::search::solve_within;
 use crate::Limits;
 
 /// The local search's work: so much per matrix entry, in slices between which it reads the clock.
@@ -32,7 +33,7 @@ pub fn approximate(
         return [kept, &rest.original(&columns)].concat();
     }
     match algorithm {
-        Algorithm::Exact | Algorithm::Ilp => solve(instance, algorithm, limits).columns,
+        Algorithm::Exact | Algorithm::Ilp => solve_within(instance, usize::MAX, limits).columns,
         Algorithm::Removal => removal(instance, instance.all_columns().collect()),
         Algorithm::Greedy => weighted_greedy(instance, weights),
         Algorithm::Hgs => hgs(instance, weights),

@@ -12,6 +12,7 @@
 //! # Ok::<(), suitecut::cover::InvalidInstance>(())
 //! ```
 
+mod algorithm;
 mod bitset;
 mod certificate;
 mod constrained;
@@ -24,26 +25,31 @@ mod ilp;
 mod implications;
 mod instance;
 mod local_search;
+mod narrow;
 mod proof;
 mod reduce;
 mod relaxation;
 mod root;
 mod search;
 mod sets;
+mod solution;
 mod solve;
 mod specialists;
+mod split;
 mod tally;
 mod trace;
 mod tradeoff;
 mod tree;
 mod volume;
 
+pub use algorithm::Algorithm;
 pub(crate) use greedy::{greedy, irredundant, weighted_greedy};
 pub(crate) use heuristics::approximate;
 pub use instance::{Cost, Instance, InvalidInstance, MAX_TOTAL_COST};
 pub(crate) use proof::{conclude, solve_with_proof};
 pub(crate) use reduce::{Keep, reduce};
 pub(crate) use sets::{GONE, Sets};
-pub use solve::{Algorithm, Solution, solve};
+pub use solution::Solution;
+pub use solve::solve;
 pub(crate) use solve::{lower_bound, solve_with};
 pub(crate) use tradeoff::{Tradeoff, cover_repeatedly};

@@ -8,7 +8,9 @@ use std::io::{self, Write};
 
 use super::instance::{Cost, Instance};
 use super::reduce::Swap;
-use super::solve::{Solution, Split, search_each};
+use super::search::search_each;
+use super::solution::Solution;
+use super::split::Split;
 use super::trace::Trace;
 use crate::Limits;
 
@@ -30,7 +32,7 @@ pub fn solve_with_proof(
         .enumerate()
         .map(|(number, part)| Some(Trace::new(number, rest.original(&part.column_ids))));
     let (solutions, traces): (Vec<_>, Vec<_>) =
-        search_each(&split, traces.collect(), &limits).into_iter().unzip();
+        search_each(&split, traces.collect(), usize::MAX, &limits).into_iter().unzip();
 
     writeln!(out, "pseudo-Boolean proof version 3.0\nf {};", instance.rows + kept.len())?;
     let variable = |column: u32| rest.column_ids[column as usize] + 1;

@@ -7,14 +7,17 @@
 use rayon::prelude::*;
 
 use super::certificate::Certificate;
-use super::instance::{Cost, Instance};
+use super::instance::{Cost, Instance, Part};
 use super::local_search::LocalSearch;
+use super::narrow::{self, narrow};
 use super::root::{Root, core, is_wide};
+use super::solution::Solution;
 use super::specialists::{Specialists, polish};
+use super::split::Split;
 use super::trace::{Event, Trace};
 use super::tree::{LANES, Lane, Node};
 use super::volume::Estimate;
-use crate::Limits;
+use crate::{Bounds, Limits};
 
 /// The most work that a lane does in a round. A unit is about a third of a nanosecond.
 const MAX_SLICE: usize = 1 << 23;
@@ -93,8 +96,19 @@ impl<'a> Search<'a> {
     /// Spends on the root what an easy search could not afford.
     fn take_as_hard(&mut self, mut estimate: Estimate, limits: &Limits) {
         let (instance, is_traced) = (self.instance, self.trace.is_some());
+        let known = Solution::new(instance, self.cover.clone(), self.lower_bound());
+        if !is_traced && !is_wide(instance) && narrow::is_promising(instance, &known) {
+            let solve_briefly =
+                |rest: &Instance| solve_within(rest, HARD_SEARCH, &limits.unobserved());
+            let found = narrow(instance, known, solve_briefly, limits);
+            self.floor = found.lower_bound;
+            self.offer(Some(found.columns));
+        }
+        if self.is_finished() {
+            return;
+        }
         let bound = polish(instance, &mut estimate, self.cost - 1, limits);
-        self.floor = if is_traced { 0 } else { bound };
+        self.floor = if is_traced { 0 } else { bound.max(self.floor) };
         if is_wide(instance) {
             self.local = Some(self.local_search(&estimate, limits));
         }
@@ -179,4 +193,42 @@ impl<'a> Search<'a> {
             self.lanes[idle].stack.push(node);
         }
     }
+}
+
+/// All components advance together, so that a hard one cannot use up the others' time.
+pub(super) fn search_each(
+    split: &Split,
+    traces: Vec<Option<Trace>>,
+    work: usize,
+    limits: &Limits,
+) -> Vec<(Solution, Option<Trace>)> {
+    let parts = split.components.par_iter().zip(traces);
+    let mut searches: Vec<Search> =
+        parts.map(|(part, trace)| Search::new(&part.instance, trace, limits)).collect();
+    loop {
+        let lower = split.total(searches.iter().map(Search::lower_bound));
+        limits.report(Bounds {
+            lower,
+            upper: split.total(searches.iter().map(|search| search.cost)),
+        });
+        let unfinished: Vec<&mut Search> = searches
+            .iter_mut()
+            .filter(|search| !search.is_finished() && search.work < work)
+            .collect();
+        if unfinished.is_empty() || limits.reached() {
+            let result = |(part, search): (&Part, Search)| {
+                let (lower_bound, (cover, trace)) = (search.lower_bound(), search.finish());
+                (Solution::new(&part.instance, cover, lower_bound), trace)
+            };
+            return split.components.iter().zip(searches).map(result).collect();
+        }
+        unfinished.into_par_iter().for_each(|search| search.advance(limits));
+    }
+}
+
+/// Searches each component for up to about `work` units.
+pub fn solve_within(instance: &Instance, work: usize, limits: &Limits) -> Solution {
+    let split = Split::new(instance, None, limits);
+    let found = search_each(&split, split.components.iter().map(|_| None).collect(), work, limits);
+    split.join(instance, found.into_iter().map(|(solution, _)| solution).collect())
 }

@@ -3,12 +3,14 @@
 //! For a budget or a target, each row gets a column of its own that stands for giving it up. One
 //! of cost and loss is then minimized, and the other is a load with a capacity.
 
+use super::algorithm::Algorithm;
 use super::constrained::{Repair, Search};
 use super::heuristics::approximate;
 use super::instance::{Cost, Instance, Part, pick};
 use super::reduce::{components, undominated_columns, undominated_rows};
 use super::relaxation::Problem;
-use super::solve::{Algorithm, Solution, solve};
+use super::solution::Solution;
+use super::solve::solve;
 use super::tally::Tally;
 use crate::{Bounds, Limits};
 

@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::project::Project;
+use crate::cover::Sets;
 use crate::error::Result;
 use crate::suite::{Suite, TestCode};
 use crate::syntax::Lines;
@@ -12,8 +13,9 @@ use crate::syntax::Lines;
 pub type Runs = FixedBitSet;
 
 pub struct History {
-    /// For each file, its measured lines in order, and who ran each.
-    lines: Vec<Vec<(u32, Runs)>>,
+    /// For each file, its measured lines in order, each with its set of `runners`.
+    lines: Vec<Vec<(u32, usize)>>,
+    runners: Sets,
     /// The run outside every test.
     pub outside: usize,
     /// Whether the coverage tells what ran there.
@@ -40,45 +42,48 @@ fn place(goal: &str) -> Option<(&str, Vec<u32>)> {
 impl History {
     pub fn new(suite: &Suite, project: &Project) -> Result<Self> {
         let outside = suite.claims.len();
-        let mut runners = vec![Runs::with_capacity(outside + 1); suite.goal_count()];
-        for (number, claim) in suite.claims.iter().enumerate() {
-            claim.goals.iter().for_each(|goal| runners[goal.index()].insert(number));
-        }
-        let mut early = Runs::with_capacity(outside + 1);
-        early.insert(outside);
-        let places = suite
+        let goals: Sets =
+            suite.claims.iter().map(|claim| claim.goals.iter().map(|goal| goal.0)).collect();
+        let mut runners = goals.transposed(suite.goal_count());
+        let mut places: Vec<_> = suite
             .goals()
-            .zip(runners)
-            .filter_map(|(goal, runs)| Some((place(suite.goal_name(goal))?, runs)));
-        let places: Vec<_> = places.collect();
+            .filter_map(|goal| Some((place(suite.goal_name(goal))?, goal.index())))
+            .collect();
         let (placeless, early_lines) =
             (suite.goal_count() - places.len(), &suite.provenance.outside);
-        let early = early_lines
-            .iter()
-            .map(|(path, line)| ((path.as_str(), vec![*line as u32]), early.clone()));
-        let mut test_code: HashMap<(&str, u32), Runs> = HashMap::default();
+        places.extend(
+            early_lines
+                .iter()
+                .map(|(path, line)| ((path.as_str(), vec![*line as u32]), runners.len())),
+        );
+        runners.push([outside as u32]);
         for TestCode { test, path, lines } in &suite.provenance.test_code {
-            let claims = suite.test_named(test).map_or(0..0, |test| suite.claims_of(test));
-            for &line in lines {
-                test_code
-                    .entry((path, line))
-                    .or_insert_with(|| Runs::with_capacity(outside + 1))
-                    .insert_range(claims.clone());
-            }
+            places.push(((path, lines.clone()), runners.len()));
+            runners.push(
+                suite
+                    .test_named(test)
+                    .map_or(0..0, |test| suite.claims_of(test))
+                    .map(|claim| claim as u32),
+            );
         }
-        let test_code =
-            test_code.into_iter().map(|((path, line), runs)| ((path, vec![line]), runs));
         let (mut lines, mut files) = (vec![Vec::new(); project.files.len()], HashMap::default());
-        for ((path, numbers), runs) in places.into_iter().chain(early).chain(test_code) {
+        for ((path, numbers), runs) in places {
             if !files.contains_key(path) {
                 files.insert(path.to_owned(), project.locate(path)?);
             }
-            files[path].into_iter().for_each(|file| {
-                lines[file].extend(numbers.iter().map(|&line| (line, runs.clone())))
-            });
+            files[path]
+                .into_iter()
+                .for_each(|file| lines[file].extend(numbers.iter().map(|&line| (line, runs))));
         }
         lines.iter_mut().for_each(|own| own.sort_by_key(|&(line, _)| line));
-        Ok(Self { lines, outside, knows_outside: !early_lines.is_empty(), files, placeless })
+        Ok(Self {
+            lines,
+            runners,
+            outside,
+            knows_outside: !early_lines.is_empty(),
+            files,
+            placeless,
+        })
     }
 
     pub fn is_measured(&self, file: usize) -> bool {
@@ -86,7 +91,7 @@ impl History {
     }
 
     /// The measured lines among `lines`. One may repeat.
-    pub fn within(&self, file: usize, lines: &Lines) -> &[(u32, Runs)] {
+    pub fn within(&self, file: usize, lines: &Lines) -> &[(u32, usize)] {
         let own = &self.lines[file];
         let from = |line: u32| own.partition_point(|&(other, _)| other < line);
         &own[from(*lines.start())..from(lines.end().saturating_add(1)).max(from(*lines.start()))]
@@ -95,7 +100,9 @@ impl History {
     /// Who ran any of `lines`.
     pub fn runs(&self, file: usize, lines: &Lines) -> Runs {
         let mut all = Runs::with_capacity(self.outside + 1);
-        self.within(file, lines).iter().for_each(|(_, runs)| all.union_with(runs));
+        self.within(file, lines).iter().for_each(|&(_, set)| {
+            self.runners[set].iter().for_each(|&run| all.insert(run as usize))
+        });
         all
     }
 }

@@ -31,8 +31,10 @@ pub fn looks_like_test(file: &File, unit: &Unit) -> bool {
         unit.decorators.iter().any(|own| own.ends_with("test]") || own.contains("Test"));
     let is_named = unit.name().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("test"))
         && unit.name() != "TestMain";
+    let is_go_test = file.path.ends_with("_test.go")
+        && ["Example", "Fuzz"].iter().any(|start| unit.name().starts_with(start));
     unit.kind == Kind::Function
-        && (is_marked || (is_named && is_test_file(file) && !is_fixture(unit)))
+        && (is_marked || is_go_test || (is_named && is_test_file(file) && !is_fixture(unit)))
 }
 
 pub fn is_test_file(file: &File) -> bool {

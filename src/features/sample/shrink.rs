@@ -13,8 +13,10 @@ use crate::Bounds;
 use crate::bits::{ones, set};
 use crate::sat::{Assignment, Lit};
 
-/// Steps without a smaller sample after which the search ends.
-const PATIENCE: usize = 50_000;
+/// Steps without a smaller sample after which the search ends: so many for each pair of literals,
+/// up to a limit.
+const PATIENCE_PER_PAIR: usize = 3;
+const MAX_PATIENCE: usize = 50_000;
 
 /// Products tried for each step, and for each drop.
 const CANDIDATES: usize = 16;
@@ -68,7 +70,9 @@ impl Sample {
 impl Sampler<'_> {
     pub(super) fn shrink(&mut self, products: Vec<Assignment>) -> Vec<Assignment> {
         let mut best = Sample::new(products);
-        let mut patience = PATIENCE;
+        let full_patience =
+            (PATIENCE_PER_PAIR * members(&self.relevant).count().pow(2)).min(MAX_PATIENCE);
+        let mut patience = full_patience;
         while best.products.len() > 1 && patience > 0 && !self.limits.reached() {
             let size = best.products.len();
             self.limits.report(Bounds { lower: 1, upper: size as u128 });
@@ -84,7 +88,7 @@ impl Sampler<'_> {
             sample.remove(index);
             patience -= steps;
             if self.cover(&mut sample, missing, steps) {
-                (best, patience) = (sample, PATIENCE);
+                (best, patience) = (sample, full_patience);
             }
         }
         best.products
