@@ -18,7 +18,7 @@ pub const SUITE: &str = "suite.csv";
 const PROOF: &str = "proof.pbp";
 const REFUTATION: [&str; 3] = ["lost.cnf", "lost.varisat", "lost.lrat"];
 
-/// Minimizes, and fills `folder`. The files are made beside it and then moved, so a failure leaves an
+/// Minimizes, and fills `folder`. The files are made in a draft and then moved, so a failure leaves an
 /// earlier proof whole.
 pub fn minimize(
     suite: &Suite,
@@ -37,7 +37,11 @@ pub fn minimize(
     }
     let is_new = !folder.exists();
     std::fs::create_dir_all(folder).map_err(in_folder)?;
-    let result = fill(suite, request, folder, inputs, limits, search);
+    let draft =
+        tempfile::Builder::new().prefix(".suitecut").tempdir_in(folder).map_err(in_folder)?;
+    let result = fill(draft.path(), suite, request, limits, search)
+        .and_then(|result| Ok(publish(draft.path(), folder, inputs).map(|()| result)?));
+    drop(draft);
     if is_new && result.is_err() {
         let _ = std::fs::remove_dir(folder);
     }
@@ -45,17 +49,14 @@ pub fn minimize(
 }
 
 fn fill(
+    draft: &Path,
     suite: &Suite,
     request: &Request,
-    folder: &Path,
-    inputs: &Inputs,
     limits: &Limits,
     search: &SearchOptions,
 ) -> Result<Minimized, Stop> {
-    let in_folder = |error: std::io::Error| Error::from(error).in_file(folder);
-    let draft =
-        tempfile::Builder::new().prefix(".suitecut").tempdir_in(folder).map_err(in_folder)?;
-    let file = |name: &str| OutputFile::new(&draft.path().join(name), []);
+    let in_folder = |error: std::io::Error| Error::from(error).in_file(draft);
+    let file = |name: &str| OutputFile::new(&draft.join(name), []);
     let mut proved = None;
     file(PROOF)?.write(|out| {
         prove(suite, request, limits, out)
@@ -69,7 +70,7 @@ fn fill(
     file(SUITE)?.write(|out| write_selection_table(out, suite, &result.selection))?;
     if let Some(cnf) = suite.loss_formula(&result.selection.tests, &request.exclude) {
         file(REFUTATION[0])?.write(|out| cnf.write_clauses(out))?;
-        let path = draft.path().join(REFUTATION[1]);
+        let path = draft.join(REFUTATION[1]);
         let out = BufWriter::new(File::create(&path).map_err(in_folder)?);
         let refute = move || cnf.refute(out).map(|_| cnf);
         let cnf = search.around_search().abandoning(refute)?.map_err(in_folder)?;
@@ -78,7 +79,12 @@ fn fill(
                 .map_err(std::io::Error::other)
         })?;
     }
-    let names: Vec<_> = std::fs::read_dir(&draft)
+    Ok(result)
+}
+
+fn publish(draft: &Path, folder: &Path, inputs: &Inputs) -> Result<()> {
+    let in_folder = |error: std::io::Error| Error::from(error).in_file(folder);
+    let names: Vec<_> = std::fs::read_dir(draft)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
         .map_err(in_folder)?;
     let targets: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
@@ -87,9 +93,8 @@ fn fill(
     names
         .iter()
         .zip(targets)
-        .try_for_each(|(name, path)| std::fs::rename(draft.path().join(name), path))
-        .map_err(in_folder)?;
-    Ok(result)
+        .try_for_each(|(name, path)| std::fs::rename(draft.join(name), path))
+        .map_err(in_folder)
 }
 
 /// Rechecks all but the lower bound's derivation, which is VeriPB's to check.
@@ -117,7 +122,9 @@ pub fn recheck(
         });
     }
     let mut flaw = check_problem(suite, selection, &claimed, limits)?;
-    if let Some(cnf) = suite.loss_formula(&selection.tests, excluded).filter(|_| flaw.is_none()) {
+    if let Some(cnf) =
+        flaw.is_none().then(|| suite.loss_formula(&selection.tests, excluded)).flatten()
+    {
         let [formula, proof, _] = REFUTATION.map(|name| folder.join(name));
         let (read, mut expected) = (
             |path: &Path| std::fs::read(path).map_err(|error| Error::from(error).in_file(path)),

@@ -99,6 +99,7 @@ impl DataSet {
         let text = table.text(column)?;
         match name {
             _ if text.is_empty() => {}
+            "best_known" if ["-", "?", "na", "n/a"].contains(&text.to_lowercase().as_str()) => {}
             "format" => self.inputs.format = Some(one_of(name, text)?),
             "objective" => self.objective = Some(one_of(name, text)?),
             "model" => self.inputs.model = Some(folder.join(text)),

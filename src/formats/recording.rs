@@ -9,9 +9,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use super::detect::Format;
 use super::json;
-use super::places::Reached;
+use super::places::{Reached, join};
 use super::recorder::{Criterion, Recorder};
 use super::site::Site;
 use super::source::{Source, utf8};
@@ -93,7 +92,7 @@ impl Header {
     pub fn of(path: &Path) -> Option<Self> {
         let first_line = |source: Source| {
             let mut line = Vec::new();
-            if Format::of(&source) == Some(Format::Recording) {
+            if source.head.starts_with(MARK) {
                 io::BufRead::read_until(
                     &mut io::BufReader::new(source.into_reader()),
                     b'\n',
@@ -143,9 +142,7 @@ impl Recording {
                     .with_remedy("pass recordings as inputs of their own"));
             }
             Entry::Run(run) => self.runs.push(run),
-            Entry::Outside(reached) => reached
-                .into_iter()
-                .for_each(|(path, own)| self.outside.entry(path).or_default().add(&own)),
+            Entry::Outside(reached) => join(&mut self.outside, &reached),
             Entry::End { runs, .. } if runs != self.runs.len() => {
                 return Err(Error::new(format!(
                     "the recording has {} of its {runs} runs",

@@ -123,7 +123,7 @@ impl Job<'_> {
             lower_bound = lower_bound.max(answer.lower_bound);
             let gaps = self.gaps(&answer.tests)?;
             let mut suites = vec![self.completed(answer.tests, &mut solved)?];
-            if best.is_none() && !gaps.is_empty() {
+            if best.is_none() && !gaps.is_empty() && !self.limits.reached() {
                 suites.push(self.completed(Vec::new(), &mut solved)?);
             }
             best =

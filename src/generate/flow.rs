@@ -36,6 +36,7 @@ impl<'a> Flow<'a> {
         objective: Objective,
         limits: &Limits,
     ) -> Result<Self, OutOfTime> {
+        limits.check()?;
         let end = net.graph.place_count as u32;
         let (network, arcs, forced) = Default::default();
         let mut flow = Self { net, network, arcs, forced, end, tests: 0, steps: 0 };

@@ -7,7 +7,7 @@ use super::process::run_test;
 use super::runners::{Ran, Setting, Tests};
 use super::sources::Sources;
 use crate::error::{Error, Result};
-use crate::formats::{Digest, Reached, Run, entries, read_places};
+use crate::formats::{Digest, Reached, Run, entries, filtered, join, read_places};
 use crate::suite::Outcome;
 use crate::{Limits, OutOfTime, Stop};
 
@@ -32,37 +32,19 @@ impl Meter<'_> {
     /// Of several runs the worst outcome counts, the median time, and what all reached.
     pub fn measure(&self, test: &str) -> Result<Measurement, Stop> {
         let mut all = self.once(test)?;
-        let mut times = vec![all.run.microseconds];
+        let (mut times, mut seen) = (vec![all.run.microseconds], all.run.reached.clone());
         while times.len() < self.setting.options.repeats.into() && all.failure.is_none() {
             let Measurement { run, failure, .. } = self.once(test)?;
-            all.varies |= run.reached != all.run.reached;
             // What it reaches only sometimes is no goal of it, but a change there still affects it.
-            for (path, places) in all.run.reached.iter().chain(&run.reached) {
-                let unsure = places
-                    .filtered(run.reached.get(path), false)
-                    .lines
-                    .iter()
-                    .chain(places.filtered(all.run.reached.get(path), false).lines.iter())
-                    .collect();
-                all.run
-                    .test_code
-                    .entry(path.clone())
-                    .or_default()
-                    .add(&crate::formats::Places { lines: unsure, ..Default::default() });
-            }
-            all.run
-                .reached
-                .iter_mut()
-                .for_each(|(path, places)| *places = places.filtered(run.reached.get(path), true));
-            run.test_code.iter().for_each(|(path, places)| {
-                all.run.test_code.entry(path.clone()).or_default().add(places)
-            });
+            join(&mut all.run.test_code, &run.test_code);
+            join(&mut seen, &run.reached);
+            all.run.reached = filtered(&all.run.reached, &run.reached, true);
             (all.run.outcome, all.failure) = (all.run.outcome.max(run.outcome), failure);
             times.push(run.microseconds);
         }
-        [&mut all.run.reached, &mut all.run.test_code]
-            .into_iter()
-            .for_each(|own| own.retain(|_, places| !places.is_empty()));
+        let unsure = filtered(&seen, &all.run.reached, false);
+        all.varies = !unsure.is_empty();
+        join(&mut all.run.test_code, &unsure);
         times.sort_unstable();
         all.run.microseconds = times[(times.len() - 1) / 2];
         Ok(all)
@@ -101,9 +83,7 @@ impl Meter<'_> {
         let sort = |reached| self.sources.sort(reached, |path| tests.locate(path));
         let ([reached, test_code], [mut outside, early_test_code]) =
             (sort(measured), sort(outside));
-        early_test_code
-            .iter()
-            .for_each(|(path, places)| outside.entry(path.clone()).or_default().add(places));
+        join(&mut outside, &early_test_code);
         let kept_log = setting
             .work
             .join("failures")

@@ -5,12 +5,15 @@
 
 mod carry;
 mod measure;
+mod options;
 mod process;
+mod recorded;
 mod runners;
 mod session;
 mod sources;
 mod template;
 
-pub use runners::Preset;
-pub use session::{Event, Failure, Options, Recorded, record};
+pub use options::{Event, Options, Preset};
+pub use recorded::{Failure, Recorded};
+pub use session::record;
 pub use template::Template;

@@ -4,212 +4,24 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
-use std::time::Duration;
 
-use clap::ValueEnum;
 use rayon::prelude::*;
 
 use super::carry::carry_over;
-use super::measure::{Measurement, Meter};
-use super::runners::{Preset, Setting, prepare};
+use super::measure::Meter;
+use super::options::{Event, Options};
+use super::recorded::{Failure, Recorded};
+use super::runners::{Setting, prepare};
 use super::sources::Sources;
-use super::template::{Features, Template};
 use crate::error::{Error, Result, excerpt};
-use crate::features::ProductTable;
-use crate::formats::{
-    Baseline, Criterion, Digest, Entry, Header, RECORDING_VERSION, Reached, Recording, Source,
-    md5_of, repository_of, write_line,
-};
+use crate::formats::{Baseline, Digest, Header, Reached, Recording, Source, md5_of, repository_of};
 use crate::suite::Outcome;
 use crate::{Limits, Stop};
 
 /// The folder in the project that holds builds, the journal and the output of failed tests.
 const WORK: &str = ".suitecut";
-
-/// What to record, and how.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The project's folder.
-    pub folder: PathBuf,
-    /// The runner. Without one, `list` and `run` say how to run tests.
-    pub preset: Option<Preset>,
-    /// More arguments for the preset's tool.
-    pub arguments: Vec<String>,
-    /// What builds a product, before anything that the preset does.
-    pub build: Vec<Template>,
-    /// What prints a test's name on each line.
-    pub list: Option<Template>,
-    /// What runs one test.
-    pub run: Option<Template>,
-    /// What then turns its coverage into a format that is read.
-    pub collect: Vec<Template>,
-    /// The configurations, if there are several.
-    pub products: Option<ProductTable>,
-    /// What to record beside lines.
-    pub goals: Vec<Criterion>,
-    /// If there are any, only paths that match one of these patterns have goals.
-    pub source: Vec<String>,
-    /// Paths that match one of these have none.
-    pub omit: Vec<String>,
-    /// How often each test runs.
-    pub repeats: u16,
-    /// The limit of one run.
-    pub time_limit: Option<Duration>,
-    /// How many tests run at once.
-    pub jobs: usize,
-    /// Whether to run every test, whatever is already recorded.
-    pub fresh: bool,
-}
-
-/// What a recording is doing.
-pub enum Event<'a> {
-    /// The user should know this.
-    Note(&'a str),
-    /// It is building this product.
-    Building(Option<&'a str>),
-    /// It is about to run this many tests.
-    Running(usize),
-    /// It has run this test.
-    Ran(&'a str),
-}
-
-/// A test that failed.
-#[derive(Clone, Debug)]
-pub struct Failure {
-    /// Its name.
-    pub test: String,
-    /// The product.
-    pub product: Option<String>,
-    /// Whether the time limit ended it.
-    pub timed_out: bool,
-    /// Its output, if it ran this time.
-    pub log: Option<PathBuf>,
-}
-
-/// A finished recording, which is yet to be written.
-#[derive(Debug, Default)]
-pub struct Recorded {
-    pub(crate) recording: Recording,
-    /// How many runs were made now. The others are from an earlier recording.
-    pub made: usize,
-    /// The runs that failed.
-    pub failures: Vec<Failure>,
-    /// The tests that reached something only in some repeats.
-    pub varying: BTreeSet<String>,
-    journal: PathBuf,
-}
-
-impl Recorded {
-    /// Writes the recording.
-    pub fn write(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-        self.recording.write(out)
-    }
-
-    /// Removes the journal, once the recording is safe.
-    pub fn close(&self) {
-        let _ = std::fs::remove_file(&self.journal);
-    }
-
-    fn keep(&mut self, measurement: Measurement, journal: &mut File) -> Result<()> {
-        let Measurement { run, mut outside, varies, failure } = measurement;
-        let (test, product) = (run.test.clone(), run.product.clone());
-        self.varying.extend(varies.then(|| test.clone()));
-        self.failures.extend(failure.map(|(timed_out, log)| Failure {
-            test,
-            product,
-            timed_out,
-            log: Some(log),
-        }));
-        self.made += 1;
-        outside.iter_mut().for_each(|(path, places)| {
-            *places = places.filtered(self.recording.outside.get(path), false)
-        });
-        outside.retain(|_, places| !places.is_empty());
-        for entry in (!outside.is_empty())
-            .then_some(Entry::Outside(outside))
-            .into_iter()
-            .chain([Entry::Run(run)])
-        {
-            write_line(journal, &entry)
-                .map_err(|error| Error::from(error).in_file(&self.journal))?;
-            self.recording.add(entry)?;
-        }
-        Ok(())
-    }
-}
-
-impl Options {
-    pub(super) fn criteria(&self) -> Vec<Criterion> {
-        let all = Criterion::value_variants().iter().copied();
-        all.filter(|own| *own == Criterion::Line || self.goals.contains(own)).collect()
-    }
-
-    fn header(&self, baseline: Baseline) -> Header {
-        let Self {
-            preset,
-            arguments,
-            build,
-            list,
-            run,
-            collect,
-            source,
-            omit,
-            repeats,
-            products,
-            ..
-        } = self;
-        let settings = (
-            preset,
-            arguments,
-            build,
-            list,
-            run,
-            collect,
-            source,
-            omit,
-            repeats,
-            self.criteria(),
-            products.is_some(),
-        );
-        let name = |value: Option<clap::builder::PossibleValue>| {
-            value.map_or("commands".to_owned(), |own| own.get_name().to_owned())
-        };
-        let selected = |setting: &[(String, bool)]| {
-            setting.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.clone()).collect()
-        };
-        Header {
-            version: RECORDING_VERSION,
-            runner: name(preset.and_then(|own| own.to_possible_value())),
-            settings: Digest::of(format!("{settings:?}")).short('s', 16),
-            goals: self.criteria().iter().map(|own| name(own.to_possible_value())).collect(),
-            baseline,
-            features: products
-                .iter()
-                .flat_map(|table| table.features().map(str::to_owned))
-                .collect(),
-            products: self
-                .configurations()
-                .into_iter()
-                .filter_map(|(name, features)| Some((name?.to_owned(), selected(&features))))
-                .collect(),
-        }
-    }
-
-    /// Each product's name and features.
-    fn configurations(&self) -> Vec<(Option<&str>, Features)> {
-        let Some(table) = &self.products else { return vec![(None, Vec::new())] };
-        let features = |product| {
-            table
-                .features()
-                .enumerate()
-                .map(|(number, name)| (name.to_owned(), table.has(product, number)))
-                .collect()
-        };
-        table.products().map(|product| (Some(table.name(product)), features(product))).collect()
-    }
-}
 
 /// Records the project's tests for the file `output`. What that file or an unfinished attempt at it
 /// has is kept, unless a change affects it. When `limits` stop it, the next call resumes.

@@ -14,6 +14,7 @@ mod order;
 mod products;
 mod program;
 mod prove;
+mod pursue;
 mod relation;
 mod roles;
 mod rows;
@@ -21,8 +22,7 @@ mod runs;
 mod shards;
 mod ties;
 
-pub(crate) use aim::pursue_unbounded;
-pub use aim::{Aim, Reach, pursue};
+pub use aim::{Aim, Reach};
 pub use amount::{Amount, Unit};
 pub(crate) use coverage::{Claim, ClaimId, TestCode};
 pub use coverage::{Coverage, GoalId, Outcome, Scope, TestId};
@@ -36,5 +36,7 @@ pub(crate) use products::{MAX_PLANNED, Space, too_many_to_count, too_many_to_pla
 pub use program::Program;
 pub(crate) use program::program;
 pub use prove::prove;
+pub use pursue::pursue;
+pub(crate) use pursue::pursue_unbounded;
 pub use relation::{Pair, Plan, Product, Selection, Suite, Witness};
 pub use shards::shards;

@@ -2,7 +2,6 @@
 
 use super::coverage::{Coverage, Scope};
 use super::line::Line;
-use super::relation::Suite;
 use crate::error::{Error, Place, Result, excerpt};
 use crate::expr::{Expr, Formula};
 use crate::features::{
@@ -201,14 +200,7 @@ fn check_table(table: &ProductTable, model: &FeatureModel, limits: &Limits) -> R
     }
 }
 
-impl Suite {
-    /// The listed products in `scope`. A suite without products has one in every scope.
-    pub(crate) fn products_in(&self, scope: &Scope) -> Result<ProductSet> {
-        self.products().map_or(Ok(ProductSet::all(1)), |table| resolve(scope, table))
-    }
-}
-
-fn resolve(scope: &Scope, table: &ProductTable) -> Result<ProductSet> {
+pub fn resolve(scope: &Scope, table: &ProductTable) -> Result<ProductSet> {
     let satisfying = scope
         .condition
         .as_deref()

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::amount::{Amount, Unit};
-use super::coverage::{Claim, Coverage, GoalId, Outcome, Provenance, TestId};
+use super::coverage::{Claim, Coverage, GoalId, Outcome, Provenance, Scope, TestId};
 use super::line::Line;
-use super::products::{Products, Space};
+use super::products::{Products, Space, resolve};
 use crate::Limits;
 use crate::cover::Cost;
 use crate::error::{Error, Result, counted, excerpt, some_of};
@@ -173,6 +173,11 @@ impl Suite {
     /// The products, if they are listed.
     pub fn products(&self) -> Option<&ProductTable> {
         self.table.as_ref()
+    }
+
+    /// The listed products in `scope`. A suite without products has one in every scope.
+    pub(crate) fn products_in(&self, scope: &Scope) -> Result<ProductSet> {
+        self.products().map_or(Ok(ProductSet::all(1)), |table| resolve(scope, table))
     }
 
     /// A suite without products counts as having one.

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::{Ran, Setting, Tests, documents, files_with, tool};
 use crate::error::{Error, Result, some_of};
 use crate::formats::Criterion;
+use crate::record::options::Event;
 use crate::record::process::output_of;
-use crate::record::session::Event;
 
 pub struct Cargo<'a> {
     setting: &'a Setting<'a>,

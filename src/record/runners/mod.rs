@@ -12,26 +12,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use super::options::{Event, Options, Preset};
 use super::process::output_of;
-use super::session::{Event, Options};
 use super::template::{Features, Template};
 use crate::error::{Error, Result};
 use crate::formats::Digest;
 use crate::suite::Outcome;
-
-/// A test runner that needs no commands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Preset {
-    /// pytest, with coverage.py; more arguments go to pytest
-    Pytest,
-    /// Cargo, with LLVM's coverage tools; more arguments go to `cargo test`
-    Cargo,
-    /// CMake and CTest, with GCC's gcov; more arguments go to `cmake`
-    Ctest,
-    /// Go; more arguments go to `go test -c`
-    Go,
-}
 
 /// A project in one configuration.
 pub struct Setting<'a> {
