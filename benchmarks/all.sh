@@ -32,5 +32,12 @@ python benchmarks/product_lines.py "$data/product-lines"
 python benchmarks/feature_models.py "$data/feature-models" analyze products count sample
 python benchmarks/behaviour_models.py "$data/behaviour-models/fts"
 python benchmarks/state_spaces.py
-python benchmarks/selection.py "$scratch" toolz click jinja2 inih
+mkdir "$scratch/projects"
+(
+    cd "$scratch/projects"
+    pip download --quiet --no-deps --no-binary toolz,click,jinja2 toolz==1.0.0 click==8.1.8 jinja2==3.1.6
+    for archive in *.tar.gz; do tar xf "$archive"; done
+    apt-get source libinih
+)
+python benchmarks/selection.py "$scratch/edits" "$scratch"/projects/*/
 python benchmarks/proofs.py "$data"
