@@ -101,7 +101,7 @@ def main() -> None:
     if args.part == "alone":
         alone(args.binary, named("scpnr", "rail"))
     elif args.part == "threads":
-        threads(args.binary, named("scpnre1", "scpnre3", "scpnrf", "stn45"))
+        threads(args.binary, named("scpnre", "scpnrf", "exact_005", "exact_084", "rail516"))
     else:
         beside_peers(args.binary, named("stn", "exact_"), args.peers)
 

@@ -139,10 +139,11 @@ impl<'a> Search<'a> {
         let Self { instance, cost, lanes, local, specialists, cover, floor, .. } = self;
         let (mut improved, mut found, mut work) = (None, Vec::new(), 0);
         let run = |lane: &mut Lane| lane.run(slice, *cost, limits);
+        let solve_part = |part: &Instance, work| solve_within(part, work, &limits.unobserved());
         // The longest jobs come first, and the lanes fill the threads' gaps.
         rayon::in_place_scope_fifo(|scope| {
             scope.spawn_fifo(|_| {
-                found = specialists.run(instance, cover, floor, busy * slice, limits)
+                found = specialists.run(instance, cover, floor, busy * slice, solve_part, limits)
             });
             scope.spawn_fifo(|_| {
                 improved = local.as_mut().and_then(|local| local.run(local_work, *cost))
