@@ -18,7 +18,7 @@ for part in alone peers threads; do
     python benchmarks/hard_instances.py "$data/setcover" "$part"
 done
 for sets in setcover product-lines; do
-    suitecut compare --manifest "$data/$sets/datasets.csv" --time-limit 10 -o "$scratch/$sets.csv"
+    suitecut compare --manifest "$data/$sets/datasets.csv" --time-limit 5 -o "$scratch/$sets.csv"
 done
 (echo input,faults; for file in "$data"/setcover/suites/nemo-*-cov*; do echo "$file,${file/-cov./-fault.}"; done) >"$scratch/nemo.csv"
 for times in 1 2; do
