@@ -80,6 +80,12 @@ impl Limits {
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// Limits for preparing a search or checking its result. A short `time_limit` is meant for the
+    /// search, so these get at least a minute.
+    pub(crate) fn around_search(time_limit: Duration) -> Self {
+        Self::default().with_time(time_limit.max(Duration::from_secs(60)))
+    }
+
     pub(crate) fn seed(&self) -> u64 {
         self.seed
     }

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::plan::{Batch, Contender, Plan};
 use super::row::{Measured, Row, Standing};
@@ -16,9 +16,6 @@ use crate::suite::{
 };
 use crate::verify::{verify, verify_redundancy};
 use crate::{Limits, Stop};
-
-/// Reading and checking get at least this long, since a short limit is meant for the search.
-const AROUND_SEARCH: Duration = Duration::from_secs(60);
 
 impl Batch {
     /// Makes the waiting runs on `threads` threads, and gives each row to `keep` as it comes. Returns
@@ -88,11 +85,7 @@ impl<'a> Subject<'a> {
     fn read(batch: &'a Batch, set: &DataSet) -> Result<Self> {
         set.flaw.clone().map_or(Ok(()), Err)?;
         let read = |inputs: &Inputs| {
-            read_suite(
-                inputs,
-                &Limits::default().with_time(batch.time_limit.max(AROUND_SEARCH)),
-                &mut Vec::new(),
-            )
+            read_suite(inputs, &Limits::around_search(batch.time_limit), &mut Vec::new())
         };
         let must_list = batch.redundancy > 1 || set.objective == Some(Objective::Executions);
         let suite = read(&Inputs {
@@ -126,9 +119,8 @@ impl<'a> Subject<'a> {
             algorithm,
             ..Request::default()
         };
-        let (aim, around) = (Aim::Redundancy(batch.redundancy), || {
-            Limits::default().with_time(batch.time_limit.max(AROUND_SEARCH))
-        });
+        let (aim, around) =
+            (Aim::Redundancy(batch.redundancy), || Limits::around_search(batch.time_limit));
         let (start, limits) =
             (Instant::now(), Limits::default().with_time(batch.time_limit).with_seed(seed));
         let (selection, objective, own_bound) = match contender {

@@ -31,10 +31,9 @@ pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl SearchOptions {
-    /// Limits for preparing a search or checking its result. A short time limit is meant for the
-    /// search, so these get at least a minute.
+    /// Limits for preparing a search or checking its result.
     pub fn around_search(&self) -> Limits {
-        Limits::default().with_time(self.time_limit.max(Duration::from_secs(60)))
+        Limits::around_search(self.time_limit)
     }
 
     /// Starts the clock, for a job that has no partial result to give on Ctrl-C.
